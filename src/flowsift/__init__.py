@@ -1,0 +1,28 @@
+"""Code models that show their evidence."""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+from flowsift.errors import FlowsiftError
+
+if TYPE_CHECKING:
+    from flowsift.flow import data_flow
+    from flowsift.model.encoder import Encoder
+    from flowsift.reduction import reduce
+    from flowsift.tasks.search import Index
+
+__all__ = ["Encoder", "FlowsiftError", "Index", "data_flow", "reduce"]
+
+# Imported on first use, so that `--help` does not wait for numpy and ONNX Runtime.
+_HOMES = {
+    "Encoder": "flowsift.model.encoder",
+    "Index": "flowsift.tasks.search",
+    "data_flow": "flowsift.flow",
+    "reduce": "flowsift.reduction",
+}
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _HOMES:
+        raise AttributeError(f"module 'flowsift' has no attribute {name!r}")
+    return getattr(import_module(_HOMES[name]), name)

@@ -1,0 +1,28 @@
+"""The command line. Commands import what they need when they run, so that `--help` is quick."""
+
+import io
+import sys
+
+import typer
+
+from flowsift.cli.console import notice
+from flowsift.errors import FlowsiftError
+
+app = typer.Typer(
+    help="Code models that show their evidence.",
+    no_args_is_help=True,
+    pretty_exceptions_enable=False,
+    rich_markup_mode=None,
+)
+
+
+def main() -> None:
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="replace")
+    try:
+        app(prog_name="flowsift")
+    except (FlowsiftError, OSError) as error:
+        named_file = isinstance(error, OSError) and error.filename
+        message = f"{error.filename}: {error.strerror}" if named_file else str(error)  # type: ignore[union-attr]
+        notice("flowsift: " + " ".join(message.splitlines()))
+        sys.exit(2)

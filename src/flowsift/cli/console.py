@@ -1,0 +1,22 @@
+"""What every command prints through: results on standard output, all else on standard error."""
+
+import json
+import re
+import sys
+from typing import Any
+
+# Control characters, and those that reorder text. Tabs and line breaks are harmless.
+_UNPRINTABLE = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
+
+
+def printable(text: str) -> str:
+    """Text that cannot steer a terminal, of the same length so that offsets into it still hold."""
+    return _UNPRINTABLE.sub("\N{REPLACEMENT CHARACTER}", text)
+
+
+def print_json(result: dict[str, Any]) -> None:
+    print(json.dumps(result))
+
+
+def notice(message: str) -> None:
+    print(printable(message), file=sys.stderr)

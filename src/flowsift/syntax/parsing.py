@@ -1,0 +1,116 @@
+"""Parse whole files and bare functions.
+
+tree-sitter counts bytes, and a bare function may need a frame around it. `Parsed` hides both:
+every position that it gives out counts characters of the code as it was passed in.
+"""
+
+import re
+from bisect import bisect_right
+from dataclasses import dataclass
+from functools import cached_property
+from typing import NamedTuple
+
+import tree_sitter
+from tree_sitter import Node
+
+from flowsift.errors import FlowsiftError
+from flowsift.syntax.languages import Frame, Language, get_language
+
+MAX_CHARACTERS = 8_000_000
+
+_PHP_TAG = re.compile(r"\A\s*<|^\s*<\?(php|=)", re.IGNORECASE | re.MULTILINE)
+_NON_ASCII = re.compile(r"[^\x00-\x7f]")
+
+
+class Span(NamedTuple):
+    """Characters `start` up to, and without, `end`."""
+
+    start: int
+    end: int
+
+
+@dataclass(frozen=True)
+class Parsed:
+    code: str
+    language: Language
+    tree: tree_sitter.Tree
+    source: bytes  # what the tree's byte offsets index: the code inside its frame
+    frame: Frame
+
+    @property
+    def root(self) -> Node:
+        return self.tree.root_node
+
+    @property
+    def has_errors(self) -> bool:
+        return self.root.has_error
+
+    def offset(self, byte: int) -> int:
+        """The character at a byte offset of the tree. Bytes of the frame map to the code's two ends."""
+        byte -= len(self.frame.before)
+        if not self.code.isascii():
+            ends, surplus = self._wide_characters
+            byte -= surplus[bisect_right(ends, byte)]
+        return min(max(byte, 0), len(self.code))
+
+    def span(self, node: Node) -> Span:
+        return Span(self.offset(node.start_byte), self.offset(node.end_byte))
+
+    def text(self, node: Node) -> str:
+        start, end = self.span(node)
+        return self.code[start:end]
+
+    def position(self, offset: int) -> tuple[int, int]:
+        """The line and column of a character, both from 1."""
+        line = bisect_right(self.line_starts, offset)
+        return line, offset - self.line_starts[line - 1] + 1
+
+    def error_spans(self) -> list[Span]:
+        """The regions that did not parse. A missing token has an empty span."""
+        spans, pending = [], [self.root]
+        while pending:
+            node = pending.pop()
+            faulty = [child for child in node.children if child.has_error]
+            if node.is_error or (node.has_error and not faulty):
+                spans.append(self.span(node))
+            else:
+                pending += reversed(faulty)
+        return spans
+
+    @cached_property
+    def line_starts(self) -> list[int]:
+        return [0, *(match.end() for match in re.finditer("\n", self.code))]
+
+    @cached_property
+    def _wide_characters(self) -> tuple[list[int], list[int]]:
+        """The byte at which each multi-byte character ends, and the bytes in excess up to there."""
+        ends, surplus = [], [0]
+        for match in _NON_ASCII.finditer(self.code):
+            surplus.append(surplus[-1] + len(_encode(match.group())) - 1)
+            ends.append(match.end() + surplus[-1])
+        return ends, surplus
+
+
+def parse(code: str, language: str | Language, *, whole_file: bool = False) -> Parsed:
+    """Parse code, in the first of the language's frames that fits it, or else the one that fits best.
+
+    `whole_file` says that the code is no fragment, which saves the retries after a syntax error.
+    """
+    language = get_language(language)
+    if len(code) > MAX_CHARACTERS:
+        raise FlowsiftError(f"the code has {len(code):,} characters; the limit is {MAX_CHARACTERS:,}")
+    frames = language.frames[:1] if whole_file else language.frames
+    if language.name == "php" and _PHP_TAG.search(code):
+        frames = (Frame(),)
+    attempts = []
+    for frame in frames:
+        source = _encode(frame.before + code + frame.after)
+        parsed = Parsed(code, language, tree_sitter.Parser(language.grammar).parse(source), source, frame)
+        if not parsed.has_errors or len(frames) == 1:
+            return parsed
+        attempts.append(parsed)
+    return min(attempts, key=lambda parsed: sum(end - start + 1 for start, end in parsed.error_spans()))
+
+
+def _encode(text: str) -> bytes:
+    return text.encode(errors="replace")
