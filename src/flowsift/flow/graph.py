@@ -1,0 +1,89 @@
+"""The data-flow graph of a piece of code."""
+
+from bisect import bisect_right
+from dataclasses import dataclass
+from itertools import chain
+from typing import NamedTuple
+
+from flowsift.flow import limits
+from flowsift.flow.closures import reaching_across
+from flowsift.flow.dominators import dominators
+from flowsift.flow.names import variables
+from flowsift.flow.operands import OperandWalk
+from flowsift.flow.program import TENTATIVE, Edge, Program
+from flowsift.flow.reaching import reaching
+from flowsift.flow.tables import rules_of, table_of
+from flowsift.flow.walk import Walk
+from flowsift.syntax import Language, Parsed, Span, parse
+
+
+class Occurrence(NamedTuple):
+    """A name at one place in the code. Lines and columns count from 1, offsets from 0."""
+
+    name: str
+    line: int
+    column: int
+    start: int
+    end: int
+
+
+@dataclass(frozen=True)
+class Graph:
+    nodes: list[Occurrence]  # in source order; each has at least one edge
+    edges: list[tuple[int, int]]  # sorted (from, to) indices of nodes; they follow the value
+    errors: list[Span]  # the regions that did not parse, where edges may be missing
+
+
+def data_flow(code: str, language: str | Language = "python") -> Graph:
+    """The graph of a whole file or a bare function.
+
+    An edge leads from a definition to each use that it reaches, and from a use on the right of an
+    assignment to the name assigned. Raises `FlowsiftError` past `MAX_NESTING` or `MAX_EDGES`.
+    """
+    return flow_of(parse(code, language))
+
+
+def flow_of(parsed: Parsed, *, operands: bool = False) -> Graph:
+    """`operands` adds the literals, callees and members that the original's checkpoints have as nodes."""
+    walk = (OperandWalk if operands else Walk)(parsed, table_of(parsed.language), rules_of(parsed.language))
+    program = walk.run()
+    edges = _edges(program, operands)
+    starts = sorted(set(chain.from_iterable(edges)))
+    index = dict(zip(starts, range(len(starts)), strict=True))
+    return Graph(
+        _occurrences(parsed, starts, [program.ends[start] for start in starts]),
+        sorted([(index[source], index[target]) for source, target in edges]),
+        parsed.error_spans() if parsed.has_errors else [],
+    )
+
+
+def _edges(program: Program, operands: bool) -> set[Edge]:
+    tree = dominators(program)
+    edges: set[Edge] = set()
+    no_variables: set[int] = set()
+    for variable in variables(program):
+        accesses = variable.accesses
+        if not variable.written:
+            if operands:  # the original takes a name's first mention for its definition
+                edges.update([(accesses[0].at, later.at) for later in accesses if later.at != accesses[0].at])
+            else:
+                no_variables.update([access.at for access in accesses if access.action & TENTATIVE])
+        elif len(accesses) > 1:
+            links = (
+                reaching_across(variable, program, tree) if variable.captured else reaching(accesses, tree)
+            )
+            for use, definitions in links:
+                for definition in definitions:
+                    edges.add((definition, use))
+                if len(edges) > limits.MAX_EDGES:
+                    raise limits.too_many_edges()
+    edges.update([edge for edge in program.assignments if edge[0] not in no_variables])
+    return edges
+
+
+def _occurrences(parsed: Parsed, starts: list[int], ends: list[int]) -> list[Occurrence]:
+    code, line_starts, found = parsed.code, parsed.line_starts, []
+    for start, end in zip(map(parsed.offset, starts), map(parsed.offset, ends), strict=True):
+        line = bisect_right(line_starts, start)
+        found.append(Occurrence(code[start:end], line, start - line_starts[line - 1] + 1, start, end))
+    return found

@@ -1,0 +1,115 @@
+"""Rules that pick, order and group the parts of a node. A string is a path, as in `selectors`."""
+
+from tree_sitter import Node
+
+from flowsift.flow.selectors import select
+from flowsift.flow.walk import CHILDREN, Rule, Steps, Walk
+
+Part = str | Rule  # a path to evaluate, or another rule for the same node
+
+
+def as_rule(part: Part) -> Rule:
+    return Only(part) if isinstance(part, str) else part
+
+
+class Only(Rule):
+    """Evaluates these parts and no others: the object of `a.b`, the value of `key=value`."""
+
+    def __init__(self, path: str) -> None:
+        self.parts = select(path)
+
+    def visit(self, walk: Walk, node: Node) -> Steps:
+        return self.parts(node)
+
+
+IGNORE = Only("")
+
+
+class Do(Rule):
+    def __init__(self, *parts: Part) -> None:
+        self.rules = [as_rule(part) for part in parts]
+
+    def visit(self, walk: Walk, node: Node) -> Steps:
+        for rule in self.rules:
+            yield from rule.visit(walk, node)
+
+
+class Scope(Do):
+    def __init__(self, *parts: Part, unordered: bool = False, private: bool = False) -> None:
+        super().__init__(*parts)
+        self.unordered, self.private = unordered, private
+
+    def visit(self, walk: Walk, node: Node) -> Steps:
+        outer = walk.open_scope(unordered=self.unordered, private=self.private)
+        for rule in self.rules:
+            yield from rule.visit(walk, node)
+        walk.region = outer
+
+
+class Each(Rule):
+    """Applies a rule to the nodes at a path, in place of their own."""
+
+    def __init__(self, path: str, rule: Part) -> None:
+        self.parts, self.rule = select(path), as_rule(rule)
+
+    def visit(self, walk: Walk, node: Node) -> Steps:
+        for part in self.parts(node):
+            yield self.rule.visit(walk, part)
+
+
+class Block(Rule):
+    """Statements in order, except that the kinds in `hoists` take effect first."""
+
+    def __init__(
+        self, path: str = "", *, scope: bool = True, unordered: bool = False, hoists: str = ""
+    ) -> None:
+        self.parts = select(path) if path else None
+        self.scope, self.unordered, self.hoists = scope, unordered, frozenset(hoists.split())
+
+    def visit(self, walk: Walk, node: Node) -> Steps:
+        return self.scoped(walk, node) if self.scope else self.statements(walk, node)
+
+    def scoped(self, walk: Walk, node: Node) -> Steps:
+        outer = walk.open_scope(unordered=self.unordered)
+        yield self.statements(walk, node)
+        walk.region = outer
+
+    def statements(self, walk: Walk, node: Node) -> Steps:
+        nodes = self.parts(node) if self.parts else node.named_children
+        if self.hoists:
+            nodes = sorted(nodes, key=lambda statement: statement.type not in self.hoists)
+        return walk.statements(nodes)
+
+
+class When(Rule):
+    """Chooses by the kind, or the text, of the first node at a path. Keys are separated by spaces."""
+
+    def __init__(
+        self, path: str, cases: dict[str, Part], otherwise: Part = CHILDREN, *, text: bool = False
+    ) -> None:
+        self.parts, self.otherwise, self.text = select(path), as_rule(otherwise), text
+        self.cases: dict[str | bytes, Rule] = {
+            key.encode() if text else key: as_rule(part)
+            for keys, part in cases.items()
+            for key in keys.split()
+        }
+
+    def choose(self, walk: Walk, node: Node) -> Rule:
+        rule = self.otherwise
+        if found := self.parts(node):
+            rule = self.cases.get(walk.text(found[0]) if self.text else found[0].type, rule)
+        return rule.choose(walk, node)
+
+    def visit(self, walk: Walk, node: Node) -> Steps:
+        return self.choose(walk, node).visit(walk, node)
+
+
+class Has(When):
+    """Chooses by whether there is anything at a path."""
+
+    def __init__(self, path: str, then: Part, otherwise: Part = CHILDREN) -> None:
+        super().__init__(path, {}, otherwise)
+        self.then = as_rule(then)
+
+    def choose(self, walk: Walk, node: Node) -> Rule:
+        return (self.then if self.parts(node) else self.otherwise).choose(walk, node)

@@ -1,0 +1,77 @@
+from flowsift.flow import rules as r
+from flowsift.flow.program import Capture
+from flowsift.flow.walk import Binding, Table
+
+LOCAL = Binding.LOCAL
+
+_PARAMETERS = "receiver/* parameters/* result/#parameter_declaration"
+_SET = r.Has("#:=", r.Assign("left", "right", LOCAL), r.Assign("left", "right"))
+_CASES = "#expression_case,type_case,communication_case,default_case"
+
+TABLE = Table(
+    rules={
+        # Expressions
+        "identifier": r.Name(never="_"),
+        "selector_expression": r.Only("operand"),
+        "call_expression": r.Call(stops="panic os.Exit log.Fatal log.Fatalf log.Fatalln"),
+        "argument_list": r.Arguments(lends="?&/operand"),
+        "parenthesized_expression": r.Group(),
+        "binary_expression": r.When("operator", {"&&": r.And(), "||": r.Or()}),
+        "unary_expression": r.When("operator", {"!": r.Not()}),
+        # A bare key names a field, except in a map.
+        "composite_literal": r.When("type", {"map_type": "body/*/*"}, "body"),
+        "keyed_element": r.When("key/0", {"identifier": "value"}),
+        "type_declaration import_declaration function_type interface_type struct_type": r.IGNORE,
+        # Bindings
+        "short_var_declaration": r.Assign("left", "right", LOCAL),
+        "var_spec const_spec": r.Assign("name", "value", LOCAL),
+        "assignment_statement": r.When(
+            "operator", {"=": r.Assign("left", "right")}, r.Update("left", "right")
+        ),
+        "receive_statement": _SET,
+        "inc_statement dec_statement": r.Update("0"),
+        # Patterns
+        "expression_list": r.Has("1", r.Items(), r.Group()),
+        "parameter_declaration variadic_parameter_declaration": r.Pattern("name"),
+        # Scopes
+        "block": r.Block("#statement_list/* !statement_list"),
+        "function_declaration method_declaration func_literal": r.Function(_PARAMETERS),
+        "defer_statement": r.When(
+            "0/function",
+            {
+                "func_literal": r.Do(
+                    "0/arguments",
+                    r.Defer(r.Each("0/function", r.Function(_PARAMETERS, capture=Capture.BORROWED))),
+                )
+            },
+            "0/*",
+        ),
+        # Control
+        "if_statement": r.If(setup="initializer", scope="both"),
+        "for_statement": r.When(
+            "0",
+            {
+                "for_clause": r.Loop("0/condition", setup="0/initializer", update="0/update", scope=True),
+                "range_clause": r.Has(
+                    "0/#:=",
+                    r.ForEach("0/left", "0/right"),
+                    r.ForEach("0/left", "0/right", binding=Binding.EXISTING),
+                ),
+            },
+            r.Loop("~"),
+        ),
+        "expression_switch_statement type_switch_statement": r.Scope(
+            "initializer", r.Switch("value", _CASES, alias="alias")
+        ),
+        "select_statement": r.Switch("", _CASES, exhaustive=True),
+        "expression_case type_case communication_case default_case": r.Arm(
+            "#statement_list/*", values="value type", patterns="communication"
+        ),
+        "fallthrough_statement": r.Fallthrough(),
+        "labeled_statement": r.Labelled("label", "~", goto=True),
+        "goto_statement": r.Goto("0"),
+        "return_statement": r.Return(),
+        "break_statement": r.Break("0"),
+        "continue_statement": r.Continue("0"),
+    },
+)

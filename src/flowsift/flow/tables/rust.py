@@ -1,0 +1,72 @@
+from flowsift.flow import rules as r
+from flowsift.flow.program import Capture
+from flowsift.flow.walk import Binding, Table
+
+LOCAL = Binding.LOCAL
+
+TABLE = Table(
+    value_first=True,
+    rules={
+        # Expressions. In a pattern, a capital letter marks a variant or a constant.
+        "identifier": r.Name(never="[A-Z].*|_"),
+        "self": r.Name(),
+        "shorthand_field_identifier": r.Name(reads=False),
+        "field_expression": r.Only("value"),
+        "call_expression": r.Call(stops="process::exit std::process::exit"),
+        "arguments": r.Arguments(lends="?mutable_specifier/value"),
+        "generic_function": r.When("function", {"field_expression": "function"}, r.IGNORE),
+        "macro_invocation": r.When(
+            "macro",
+            {"panic unreachable todo unimplemented": r.Throw("#token_tree")},
+            "#token_tree",
+            text=True,
+        ),
+        "token_tree": r.MacroTokens(
+            strings="string_literal raw_string_literal", not_after=". :: '", not_before=":: ! : ="
+        ),
+        "parenthesized_expression else_clause": r.Group(),
+        "binary_expression": r.When("operator", {"&&": r.And(), "||": r.Or()}),
+        "unary_expression": r.Has("#!", r.Not()),
+        "let_chain": r.And("*"),
+        "scoped_identifier scoped_type_identifier label lifetime type_arguments attribute_item inner_attribute_item "
+        "use_declaration extern_crate_declaration macro_definition struct_item enum_item union_item type_item "
+        "function_signature_item const_item static_item range_pattern": r.IGNORE,
+        # Bindings
+        "let_declaration": r.Assign("pattern", "value", LOCAL, otherwise="alternative"),
+        "let_condition": r.Match("pattern", "value", LOCAL),
+        "assignment_expression": r.Assign("left", "right"),
+        "compound_assignment_expr": r.Update("left", "right"),
+        # Patterns
+        "tuple_expression array_expression tuple_pattern slice_pattern": r.Items(),
+        "remaining_field_pattern": r.Spread(),
+        "mut_pattern ref_pattern reference_pattern": r.Group("-1"),
+        "captured_pattern": r.Pattern(),
+        "tuple_struct_pattern struct_pattern": r.Pattern("~"),
+        "field_pattern": r.Pattern("-1"),
+        "parameter": r.Pattern("pattern"),
+        "self_parameter": r.Pattern("#self"),
+        "or_pattern": r.Alternatives(),
+        # Scopes
+        "block": r.Has("#label", r.Labelled("#label", r.Block()), r.Block()),
+        "mod_item impl_item trait_item": r.Only("body"),
+        "function_item": r.Function(isolated=True),
+        "closure_expression": r.Has(
+            "#move", r.Function(capture=Capture.COPIED), r.Function(capture=Capture.BORROWED)
+        ),
+        "async_block gen_block": r.Has(
+            "#move",
+            r.Function("", "#block", capture=Capture.COPIED),
+            r.Function("", "#block", capture=Capture.BORROWED),
+        ),
+        # Control
+        "if_expression": r.If(scope="then"),
+        "while_expression loop_expression": r.Labelled("#label", r.Loop(scope=True)),
+        "for_expression": r.Labelled("#label", r.ForEach("pattern", "value")),
+        "match_expression": r.Switch("value", jumps="", exhaustive=True),
+        "match_arm": r.Arm("value", patterns="pattern/~ pattern/#_", guard="pattern/condition"),
+        "try_expression": r.Do("*", r.If("", r.Return(""), "")),
+        "return_expression": r.Return(),
+        "break_expression": r.Break("#label", "!label"),
+        "continue_expression": r.Continue("#label"),
+    },
+)
