@@ -70,7 +70,7 @@ def _users(variable: Variable, program: Program) -> list[_User]:
     for access in variable.accesses:
         routine = outer = program.owners[access.block]
         new = []
-        while outer not in users and outer.parent:
+        while outer.parent and outer not in users:
             new.append(outer)
             outer = outer.parent
         for closure in reversed(new):
@@ -97,7 +97,8 @@ def _after_making(user: _User, fresh: bool, tree: Dominators) -> Iterator[tuple[
     closures = user.inner
     left = set().union(*(closure.outgoing for closure in closures.values()))
     for closure in closures.values():
-        closure.incoming |= left if closure.capture is Capture.SHARED else closure.outgoing
+        if closure.capture is not Capture.DEFERRED:
+            closure.incoming |= left if closure.capture is Capture.SHARED else closure.outgoing
     if user.writes:
         sharing = {at for at, closure in closures.items() if closure.capture is Capture.SHARED}
         for at, made in _made_before(user, WRITE, sharing, fresh, tree):

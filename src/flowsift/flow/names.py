@@ -60,7 +60,7 @@ class _Resolver:
                     scopes.append(self.open(item, scope))
                     break
                 meaning = visible.get(item.name)
-                if meaning and meaning.scope is scope:
+                if meaning and meaning.scope is scope and owners[item.block] is meaning.variable.owner:
                     variable = meaning.variable
                 else:
                     variable = self.resolve(item, scope)

@@ -26,6 +26,7 @@ class Capture(Enum):
 
     SHARED = auto()  # each side sees what the other writes later
     BORROWED = auto()  # the outer side sees the inner side's writes until it writes itself
+    DEFERRED = auto()  # the same, and it runs only once
     COPIED = auto()  # the inner side has the value from when it was made
 
 

@@ -188,10 +188,10 @@ class Walk:
 
     # Names and values
 
-    def read(self, start: int, end: int, action: int = READ) -> None:
+    def read(self, start: int, end: int, action: int = READ, sigil: bytes = b"") -> None:
         if start < end:  # the parser makes up empty names to get past an error
             self.program.ends[start] = end
-            self.region.items.append(Access(action, self.source[start:end], start, self.block))
+            self.region.items.append(Access(action, sigil + self.source[start:end], start, self.block))
             self.reads.append(start)
 
     def write(self, node: Node, action: int, binding: Binding, reads: Sequence[int] = ()) -> None:

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 
 from tree_sitter import Node
 
-from flowsift.flow.program import DEFINE
+from flowsift.flow.program import DEFINE, READ
 from flowsift.flow.rules.structure import Part, as_rule
 from flowsift.flow.selectors import children, select
 from flowsift.flow.walk import Binding, Rule, Steps, Value, Walk
@@ -15,21 +15,23 @@ from flowsift.flow.walk import Binding, Rule, Steps, Value, Walk
 class Name(Rule):
     """A variable.
 
-    `never` matches names that bind nothing, such as `_`. With `reads=False` the kind is a variable
-    only where it is bound. `binding` overrides the one that the assignment asks for.
+    `use` is what mentioning it does; with 0 it is a variable only where it is bound. `blank` binds
+    nothing, and a pattern declares no name that matches `constant`. `binding` overrides the assignment's.
     """
 
-    def __init__(self, *, never: str = "", reads: bool = True, binding: Binding | None = None) -> None:
-        self.never = re.compile(never.encode()) if never else None
-        self.reads, self.binding = reads, binding
+    def __init__(self, *, use: int = READ, blank: str = "", constant: str = "", binding: Binding | None = None) -> None:
+        self.use, self.blank, self.binding = use, blank.encode(), binding
+        self.constant = re.compile(constant.encode()) if constant else None
 
     def visit(self, walk: Walk, node: Node) -> Steps:
-        if self.reads:
-            walk.read(node.start_byte, node.end_byte)
+        if self.use:
+            walk.read(node.start_byte, node.end_byte, self.use)
         return ()
 
     def bind(self, walk: Walk, node: Node, value: Value, binding: Binding) -> Steps:
-        if not (self.never and self.never.fullmatch(walk.text(node))):
+        if self.constant and binding is Binding.LOCAL and self.constant.fullmatch(walk.text(node)):
+            return ()
+        if not self.blank or walk.text(node) != self.blank:
             walk.write(node, DEFINE, self.binding or binding, value.reads)
         return ()
 

@@ -46,6 +46,15 @@ class Scope(Do):
         walk.region = outer
 
 
+class Discard(Rule):
+    """A statement that has no value."""
+
+    def visit(self, walk: Walk, node: Node) -> Steps:
+        mark = len(walk.reads)
+        yield from node.named_children
+        del walk.reads[mark:]
+
+
 class Each(Rule):
     """Applies a rule to the nodes at a path, in place of their own."""
 
@@ -93,11 +102,15 @@ class When(Rule):
             for keys, part in cases.items()
             for key in keys.split()
         }
+        self.longest = max(map(len, self.cases), default=0)
 
     def choose(self, walk: Walk, node: Node) -> Rule:
         rule = self.otherwise
         if found := self.parts(node):
-            rule = self.cases.get(walk.text(found[0]) if self.text else found[0].type, rule)
+            if not self.text:
+                rule = self.cases.get(found[0].type, rule)
+            elif found[0].end_byte - found[0].start_byte <= self.longest:
+                rule = self.cases.get(walk.text(found[0]), rule)
         return rule.choose(walk, node)
 
     def visit(self, walk: Walk, node: Node) -> Steps:

@@ -13,15 +13,15 @@ _PLACEHOLDER = re.compile(rb"\{\{|\{([^\W\d]\w*)(?=[:}])|(?<=[:.<>^])([^\W\d]\w*
 
 
 class Mention(Rule):
-    """Reads the names at a path, if they match `only` and are variables."""
+    """Reads the names at a path, if they match `only` and, with `sigil` in front, are variables."""
 
-    def __init__(self, path: str, only: str = ".+") -> None:
-        self.names, self.only = select(path), re.compile(only.encode())
+    def __init__(self, path: str, *, only: str = ".+", sigil: str = "") -> None:
+        self.names, self.only, self.sigil = select(path), re.compile(only.encode()), sigil.encode()
 
     def visit(self, walk: Walk, node: Node) -> Steps:
         for name in self.names(node):
             if self.only.fullmatch(walk.text(name)):
-                walk.read(name.start_byte, name.end_byte, READ | TENTATIVE)
+                walk.read(name.start_byte, name.end_byte, READ | TENTATIVE, self.sigil)
         return ()
 
 

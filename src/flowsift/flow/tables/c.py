@@ -13,7 +13,7 @@ TABLE = Table(
     rules={
         # Expressions
         "identifier": r.Name(),
-        "field_identifier": r.Name(reads=False),
+        "field_identifier": r.Name(use=0),
         "field_expression": r.Only("argument"),
         "call_expression": r.Call(stops="exit _exit abort longjmp std::exit std::abort std::terminate"),
         "argument_list": r.Arguments(lends="?&/argument"),

@@ -13,9 +13,9 @@ _ANYTHING = r"_|var \w+"
 TABLE = Table(
     rules={
         # Expressions
-        "identifier implicit_parameter": r.Name(never="_"),
+        "identifier implicit_parameter": r.Name(blank="_"),
         "member_access_expression": r.Only("expression"),
-        "invocation_expression": r.Call(),
+        "invocation_expression": r.When("function", {"nameof": r.IGNORE}, r.Call(), text=True),
         "argument_list": r.Arguments(lends="?ref/-1", sets="?out/-1"),
         "argument": r.Group("-1"),
         "parenthesized_expression parenthesized_pattern when_clause": r.Group(),

@@ -11,7 +11,7 @@ _CASES = "#expression_case,type_case,communication_case,default_case"
 TABLE = Table(
     rules={
         # Expressions
-        "identifier": r.Name(never="_"),
+        "identifier": r.Name(blank="_"),
         "selector_expression": r.Only("operand"),
         "call_expression": r.Call(stops="panic os.Exit log.Fatal log.Fatalf log.Fatalln"),
         "argument_list": r.Arguments(lends="?&/operand"),
@@ -41,7 +41,7 @@ TABLE = Table(
             {
                 "func_literal": r.Do(
                     "0/arguments",
-                    r.Defer(r.Each("0/function", r.Function(_PARAMETERS, capture=Capture.BORROWED))),
+                    r.Defer(r.Each("0/function", r.Function(_PARAMETERS, capture=Capture.DEFERRED))),
                 )
             },
             "0/*",

@@ -13,7 +13,7 @@ TABLE = Table(
     rules={
         # Expressions
         "identifier shorthand_property_identifier shorthand_property_identifier_pattern": r.Name(),
-        "type_identifier": r.Name(reads=False),
+        "type_identifier": r.Name(use=0),
         "member_expression": r.Only("object"),
         "call_expression": r.Call(stops="process.exit"),
         "new_expression": r.Call("constructor"),

@@ -9,7 +9,18 @@ TABLE = Table(
         # Expressions
         "variable_name": r.Name(),
         "scoped_property_access_expression": r.When("name", {"variable_name": "scope"}),
-        "function_call_expression": r.Call(stops="die exit"),
+        "dynamic_variable_name": r.When("0", {"name": r.Mention("0", sigil="$")}),
+        "function_call_expression": r.When(
+            "function",
+            {
+                "compact": r.Do(r.Mention("arguments/*/0/#string_content", sigil="$"), "arguments"),
+                "preg_match preg_match_all": r.Do(
+                    r.Assign("arguments/2/-1", "arguments/0 arguments/1"), "arguments/*[3:]"
+                ),
+            },
+            r.Call(stops="die exit"),
+            text=True,
+        ),
         "property_declaration": r.Only("#property_hook_list"),
         "parenthesized_expression sequence_expression by_ref": r.Group(),
         "binary_expression": r.When(

@@ -1,8 +1,10 @@
 from flowsift.flow import rules as r
+from flowsift.flow.program import READ, TENTATIVE
 from flowsift.flow.walk import Binding, Table
 
 IMPLICIT = Binding.IMPLICIT
 
+_CAPTURE = r"(?!(nil|true|false|self)$)[a-z_]\w*"
 _STATEMENTS = r.Block(scope=False)
 _RAISE = r.Throw("arguments")
 _CLOSURE = r.Function("block/parameters/*", "block/body")
@@ -17,10 +19,10 @@ _BLOCK = r.ForEach(
 TABLE = Table(
     assignment=IMPLICIT,
     rules={
-        # Expressions
-        "identifier": r.When(".", {"raise": r.Throw()}, r.Name(), text=True),
+        # Expressions. A bare name that nothing assigns is a call.
+        "identifier": r.When(".", {"raise": r.Throw()}, r.Name(use=READ | TENTATIVE), text=True),
         "instance_variable class_variable global_variable": r.Name(binding=Binding.EXISTING),
-        "hash_key_symbol": r.Name(reads=False),
+        "hash_key_symbol": r.Name(use=0),
         "scope_resolution": r.Only("scope"),
         "pair": r.Has("value", "key value", r.Mention("key")),
         "call": r.Has(
@@ -90,7 +92,7 @@ TABLE = Table(
             "body",
             patterns="pattern",
             guard="guard",
-            always="[a-z_]\\w*(?<!nil)(?<!true)(?<!false)",
+            always=_CAPTURE,
             binding=IMPLICIT,
         ),
         "begin body_statement": r.Has(

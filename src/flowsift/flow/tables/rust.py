@@ -8,9 +8,9 @@ TABLE = Table(
     value_first=True,
     rules={
         # Expressions. In a pattern, a capital letter marks a variant or a constant.
-        "identifier": r.Name(never="[A-Z].*|_"),
+        "identifier": r.Name(blank="_", constant="[A-Z].*"),
         "self": r.Name(),
-        "shorthand_field_identifier": r.Name(reads=False),
+        "shorthand_field_identifier": r.Name(use=0),
         "field_expression": r.Only("value"),
         "call_expression": r.Call(stops="process::exit std::process::exit"),
         "arguments": r.Arguments(lends="?mutable_specifier/value"),
@@ -30,9 +30,10 @@ TABLE = Table(
         "let_chain": r.And("*"),
         "scoped_identifier scoped_type_identifier label lifetime type_arguments attribute_item inner_attribute_item "
         "use_declaration extern_crate_declaration macro_definition struct_item enum_item union_item type_item "
-        "function_signature_item const_item static_item range_pattern": r.IGNORE,
+        "function_signature_item range_pattern": r.IGNORE,
         # Bindings
         "let_declaration": r.Assign("pattern", "value", LOCAL, otherwise="alternative"),
+        "const_item static_item": r.Assign("name", "value", Binding.FUNCTION),
         "let_condition": r.Match("pattern", "value", LOCAL),
         "assignment_expression": r.Assign("left", "right"),
         "compound_assignment_expr": r.Update("left", "right"),
@@ -47,9 +48,10 @@ TABLE = Table(
         "self_parameter": r.Pattern("#self"),
         "or_pattern": r.Alternatives(),
         # Scopes
+        "expression_statement": r.Has("#;", r.Discard()),
         "block": r.Has("#label", r.Labelled("#label", r.Block()), r.Block()),
         "mod_item impl_item trait_item": r.Only("body"),
-        "function_item": r.Function(isolated=True),
+        "function_item": r.Function(),
         "closure_expression": r.Has(
             "#move", r.Function(capture=Capture.COPIED), r.Function(capture=Capture.BORROWED)
         ),
