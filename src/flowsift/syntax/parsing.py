@@ -19,6 +19,7 @@ from flowsift.syntax.languages import Frame, Language, get_language
 MAX_CHARACTERS = 8_000_000
 
 _PHP_TAG = re.compile(r"\A\s*<|^\s*<\?(php|=)", re.IGNORECASE | re.MULTILINE)
+_PHP_METHOD = re.compile(r"\s*(public|protected|private)\s")
 _NON_ASCII = re.compile(r"[^\x00-\x7f]")
 
 
@@ -102,6 +103,8 @@ def parse(code: str, language: str | Language, *, whole_file: bool = False) -> P
     frames = language.frames[:1] if whole_file else language.frames
     if language.name == "php" and _PHP_TAG.search(code):
         frames = (Frame(),)
+    elif language.name == "php" and _PHP_METHOD.match(code):
+        frames = frames[::-1]  # failing to parse it outside a class would take longer than parsing it
     attempts = []
     for frame in frames:
         source = _encode(frame.before + code + frame.after)
