@@ -1,133 +1,138 @@
 """The dominator trees of a program, by the iteration of Cooper, Harvey and Kennedy.
 
-Each routine has a tree, and so has each stretch of unreachable code. Edges between trees are dropped,
+Each routine has a tree, and so has each stretch of unreachable code. Edges between trees are ignored,
 so a definition in dead code reaches nothing alive.
 """
 
-from dataclasses import dataclass
+from functools import cached_property
 from itertools import chain
+from typing import NamedTuple
 
-from flowsift.flow.program import Program
+from flowsift.flow.program import Edge, Program
 
 NO_PARENT = -1
 
 
-@dataclass(frozen=True, slots=True)
-class Dominators:
-    """Blocks are renumbered to *places*, so that p dominates exactly the places from p up to `end[p]`."""
+class Joins(NamedTuple):
+    """All by place."""
 
-    place: list[int]  # of each block; all other lists are by place
-    end: list[int]
     parent: list[int]
-    joins: dict[int, list[int]]  # the sorted predecessors of places that have several
+    sources: dict[int, list[int]]  # the sorted predecessors of the places that have several
     frontier: dict[int, list[int]]  # the joins at which a place's dominance stops
 
 
-def dominators(program: Program) -> Dominators:
-    order, predecessors = _reverse_postorder(program)
-    # From here on a block goes by its rank in that order, in which dominators come first.
-    parent = [NO_PARENT] * len(order)
-    _tighten(parent, predecessors, loops=False)
-    place, end = _number(parent)
-    joins = [(rank, sources) for rank, sources in enumerate(predecessors) if len(sources) > 1]
-    # Backward edges change nothing, unless a `goto` enters a loop from the side.
-    if any(
-        not place[parent[rank]] <= place[source] < end[parent[rank]]
-        for rank, sources in joins
-        for source in sources
-        if source >= rank
-    ):
-        while _tighten(parent, predecessors, loops=True):
-            pass
-        place, end = _number(parent)
+class Dominators:
+    """Gives each block a *place*, so that it dominates exactly the places from its own up to its `end`."""
 
-    count = len(order)
-    tree = Dominators([0] * count, [0] * count, [NO_PARENT] * count, {}, {})
-    for block, here, last, above in zip(order, place, end, parent, strict=True):
-        tree.place[block] = here
-        tree.end[here] = last
-        if above != NO_PARENT:
-            tree.parent[here] = place[above]
-    for rank, sources in joins:
-        _add_join(tree, place[rank], sorted([place[source] for source in sources]))
-    return tree
+    def __init__(self, program: Program) -> None:
+        self._predecessors = program.predecessors
+        count = len(program.predecessors)
+        self._root = [-1] * count
+        self._order = self._reverse_postorder(program)
+        self._rank = dict(zip(self._order, range(count), strict=True))
+        self._parent = [NO_PARENT] * count
+        self.place = [0] * count  # by block
+        self.end = [0] * count  # by place
+        backward = self._find_parents(settled=False)
+        self._number()
+        # Backward edges change nothing, unless a `goto` enters a loop from the side.
+        for source, block in backward:
+            above = self.place[self._parent[block]]
+            if not above <= self.place[source] < self.end[above]:
+                self._settle()
+                break
 
-
-def _reverse_postorder(program: Program) -> tuple[list[int], list[list[int]]]:
-    """The blocks in that order, and the predecessors of each as ranks in it, highest first."""
-    count = len(program.predecessors)
-    successors: list[list[int]] = [[] for _ in range(count)]
-    for block, sources in enumerate(program.predecessors):
-        for source in sources:
-            successors[source].append(block)
-    root_of, order = [-1] * count, []
-    entries = (routine.entry for routine in program.routines)
-    dead_starts = (block for block, sources in enumerate(program.predecessors) if not sources)
-    for root in chain(entries, dead_starts, range(count)):
-        if root_of[root] >= 0:
-            continue
-        root_of[root], path = root, [root]
-        while path:
-            if unvisited := successors[path[-1]]:
-                block = unvisited.pop()
-                if root_of[block] < 0:
-                    root_of[block] = root
-                    path.append(block)
-            else:
-                order.append(path.pop())
-    order.reverse()
-    rank = [0] * count
-    for position, block in enumerate(order):
-        rank[block] = position
-    predecessors: list[list[int]] = []
-    for block in order:
-        root, sources = root_of[block], program.predecessors[block]
-        if block == root:
-            predecessors.append([])
-        elif len(sources) == 1:
-            predecessors.append([rank[sources[0]]])
-        else:
-            predecessors.append(sorted([rank[s] for s in sources if root_of[s] == root], reverse=True))
-    return order, predecessors
-
-
-def _tighten(parent: list[int], predecessors: list[list[int]], *, loops: bool) -> bool:
-    """Set each parent to the nearest common ancestor of the predecessors; say whether any changed."""
-    changed = False
-    for rank, sources in enumerate(predecessors):
-        common = NO_PARENT
-        for source in sources:
-            if source >= rank and not loops:
+    def _reverse_postorder(self, program: Program) -> list[int]:
+        """An order in which each block comes after its dominators."""
+        successors: list[list[int]] = [[] for _ in self._predecessors]
+        dead_starts = []
+        for block, sources in enumerate(self._predecessors):
+            if not sources:
+                dead_starts.append(block)
+            for source in sources:
+                successors[source].append(block)
+        root_of, order = self._root, []
+        for root in chain([routine.entry for routine in program.routines], dead_starts, range(len(root_of))):
+            if root_of[root] >= 0:
                 continue
-            if common == NO_PARENT:
-                common = source
-            while source != common:
-                if source > common:
-                    source = parent[source]
+            root_of[root], path = root, [root]
+            while path:
+                if unvisited := successors[path[-1]]:
+                    block = unvisited.pop()
+                    if root_of[block] < 0:
+                        root_of[block] = root
+                        path.append(block)
                 else:
-                    common = parent[common]
-        if parent[rank] != common:
-            parent[rank], changed = common, True
-    return changed
+                    order.append(path.pop())
+        return order[::-1]
+
+    def _find_parents(self, *, settled: bool) -> list[Edge]:
+        """Set each parent to the nearest common ancestor of the predecessors.
+
+        Until every block has one, backward edges cannot take part. They are returned.
+        """
+        parent, rank, root_of, backward = self._parent, self._rank, self._root, []
+        for block in self._order:
+            root, sources = root_of[block], self._predecessors[block]
+            if block == root:
+                continue
+            if len(sources) == 1:
+                parent[block] = sources[0]
+                continue
+            common = NO_PARENT
+            # With the deepest first, a long chain of blocks that all jump here is climbed once.
+            for source in sorted(sources, key=rank.__getitem__, reverse=True):
+                if root_of[source] != root:
+                    continue
+                if not settled and rank[source] >= rank[block]:
+                    backward.append((source, block))
+                    continue
+                if common == NO_PARENT:
+                    common = source
+                while source != common:
+                    if rank[source] > rank[common]:
+                        source = parent[source]
+                    else:
+                        common = parent[common]
+            parent[block] = common
+        return backward
+
+    def _settle(self) -> None:
+        before: list[int] = []
+        while before != self._parent:
+            before = self._parent.copy()
+            self._find_parents(settled=True)
+        self._number()
+
+    def _number(self) -> None:
+        """Number the trees in preorder. The last item of these lists, at NO_PARENT, stands above all roots."""
+        parent, place, end = self._parent, self.place, self.end
+        size, free = [1] * (len(parent) + 1), [0] * (len(parent) + 1)
+        for block in reversed(self._order):
+            size[parent[block]] += size[block]
+        for block in self._order:
+            above = parent[block]
+            here = place[block] = free[above]
+            free[above] = end[here] = here + size[block]
+            free[block] = here + 1
+
+    @cached_property
+    def joins(self) -> Joins:
+        """Most functions define each variable once, and never need these."""
+        place, root_of = self.place, self._root
+        joins = Joins([NO_PARENT] * len(place), {}, {})
+        for block, above in enumerate(self._parent):
+            if above != NO_PARENT:
+                joins.parent[place[block]] = place[above]
+        for block, sources in enumerate(self._predecessors):
+            if len(sources) > 1 and block != (root := root_of[block]):
+                _add_join(joins, place[block], sorted([place[s] for s in sources if root_of[s] == root]))
+        return joins
 
 
-def _number(parent: list[int]) -> tuple[list[int], list[int]]:
-    """Where each subtree starts and ends in preorder."""
-    size = [1] * (len(parent) + 1)  # the extra item, at NO_PARENT, stands above all roots
-    for rank in range(len(parent) - 1, -1, -1):
-        size[parent[rank]] += size[rank]
-    place, end = [], [0] * len(size)
-    for rank, above in enumerate(parent):
-        here = end[above]
-        place.append(here)
-        end[above] = here + size[rank]
-        end[rank] = here + 1  # grows as its children are placed
-    return place, end[:-1]
-
-
-def _add_join(tree: Dominators, join: int, sources: list[int]) -> None:
-    tree.joins[join] = sources
-    parent, frontier = tree.parent, tree.frontier
+def _add_join(joins: Joins, join: int, sources: list[int]) -> None:
+    joins.sources[join] = sources
+    parent, frontier = joins.parent, joins.frontier
     for place in sources:
         while place != parent[join]:
             known = frontier.get(place)

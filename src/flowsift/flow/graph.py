@@ -2,16 +2,17 @@
 
 from bisect import bisect_right
 from dataclasses import dataclass
+from functools import partial
 from itertools import chain
 from typing import NamedTuple
 
 from flowsift.flow import limits
 from flowsift.flow.closures import reaching_across
-from flowsift.flow.dominators import dominators
-from flowsift.flow.names import variables
-from flowsift.flow.operands import OperandWalk
-from flowsift.flow.program import TENTATIVE, Edge, Program
-from flowsift.flow.reaching import reaching
+from flowsift.flow.dominators import Dominators
+from flowsift.flow.names import resolve
+from flowsift.flow.operands import OperandWalk, first_mentions
+from flowsift.flow.program import READ, TENTATIVE, Edge, Program
+from flowsift.flow.reaching import defined_first, reaching
 from flowsift.flow.tables import rules_of, table_of
 from flowsift.flow.walk import Walk
 from flowsift.syntax import Language, Parsed, Span, parse
@@ -25,6 +26,9 @@ class Occurrence(NamedTuple):
     column: int
     start: int
     end: int
+
+
+_occurrence = partial(tuple.__new__, Occurrence)  # twice as fast as calling the class
 
 
 @dataclass(frozen=True)
@@ -51,24 +55,24 @@ def flow_of(parsed: Parsed, *, operands: bool = False) -> Graph:
     starts = sorted(set(chain.from_iterable(edges)))
     index = dict(zip(starts, range(len(starts)), strict=True))
     return Graph(
-        _occurrences(parsed, starts, [program.ends[start] for start in starts]),
+        _occurrences(parsed, starts, program.ends),
         sorted([(index[source], index[target]) for source, target in edges]),
         parsed.error_spans() if parsed.has_errors else [],
     )
 
 
 def _edges(program: Program, operands: bool) -> set[Edge]:
-    tree = dominators(program)
+    tree = Dominators(program)
     edges: set[Edge] = set()
-    no_variables: set[int] = set()
-    for variable in variables(program):
+    variables, unbound = resolve(program)
+    for variable in variables:
         accesses = variable.accesses
-        if not variable.written:
-            if operands:  # the original takes a name's first mention for its definition
-                edges.update([(accesses[0].at, later.at) for later in accesses if later.at != accesses[0].at])
-            else:
-                no_variables.update([access.at for access in accesses if access.action & TENTATIVE])
-        elif len(accesses) > 1:
+        if variable.changes == 1 and not variable.captured and defined_first(accesses, tree):
+            first = accesses[0].at
+            for access in accesses:
+                if access.action & READ:
+                    edges.add((first, access.at))
+        else:
             links = (
                 reaching_across(variable, program, tree) if variable.captured else reaching(accesses, tree)
             )
@@ -77,13 +81,21 @@ def _edges(program: Program, operands: bool) -> set[Edge]:
                     edges.add((definition, use))
                 if len(edges) > limits.MAX_EDGES:
                     raise limits.too_many_edges()
+    if operands:
+        return edges.union(program.assignments, first_mentions(unbound))
+    no_variables = {access.at for access in unbound if access.action & TENTATIVE}
     edges.update([edge for edge in program.assignments if edge[0] not in no_variables])
     return edges
 
 
-def _occurrences(parsed: Parsed, starts: list[int], ends: list[int]) -> list[Occurrence]:
+def _occurrences(parsed: Parsed, starts: list[int], ends: dict[int, int]) -> list[Occurrence]:
     code, line_starts, found = parsed.code, parsed.line_starts, []
-    for start, end in zip(map(parsed.offset, starts), map(parsed.offset, ends), strict=True):
+    shift = len(parsed.frame.before) if code.isascii() else None
+    for byte in starts:
+        if shift is None:
+            start, end = parsed.offset(byte), parsed.offset(ends[byte])
+        else:
+            start, end = byte - shift, ends[byte] - shift
         line = bisect_right(line_starts, start)
-        found.append(Occurrence(code[start:end], line, start - line_starts[line - 1] + 1, start, end))
+        found.append(_occurrence((code[start:end], line, start - line_starts[line - 1] + 1, start, end)))
     return found

@@ -11,7 +11,7 @@ from dataclasses import dataclass
 from flowsift.flow.program import (
     DECLARE,
     DECLARE_IF_NEW,
-    WRITE,
+    DEFINE,
     Access,
     Origin,
     Program,
@@ -39,8 +39,14 @@ class _Meaning:
     hides: _Meaning | None
 
 
-def variables(program: Program) -> list[Variable]:
-    return _Resolver(program).run()
+def resolve(program: Program) -> tuple[list[Variable], list[Access]]:
+    """The variables that get a value in this code, and the mentions of all other names."""
+    resolver = _Resolver(program)
+    resolver.run()
+    for variable in resolver.found:
+        if not variable.changes:
+            resolver.unbound += variable.accesses
+    return [variable for variable in resolver.found if variable.changes], resolver.unbound
 
 
 class _Resolver:
@@ -49,31 +55,35 @@ class _Resolver:
         self.visible: dict[bytes, _Meaning | None] = {}
         self.undeclared: dict[tuple[Routine, bytes], Variable] = {}
         self.found: list[Variable] = []
+        self.unbound: list[Access] = []
 
-    def run(self) -> list[Variable]:
-        top, owners, visible = self.program.top, self.program.owners, self.visible
-        scopes = [_Open(top, iter(top.items), top.routine, True, [])]
+    def run(self) -> None:
+        top, owners, bound = self.program.top, self.program.owners, self.program.bound
+        visible, scopes = self.visible, [_Open(top, iter(top.items), top.routine, True, [])]
         while scopes:
             scope = scopes[-1]
             for item in scope.items:
                 if isinstance(item, Region):
                     scopes.append(self.open(item, scope))
                     break
-                meaning = visible.get(item.name)
-                if meaning and meaning.scope is scope and owners[item.block] is meaning.variable.owner:
+                if item.name not in bound:
+                    self.unbound.append(item)
+                    continue
+                meaning, routine = visible.get(item.name), owners[item.block]
+                local = meaning and meaning.variable.owner is routine
+                if meaning and local and (meaning.scope is scope or not item.action & DECLARE):
                     variable = meaning.variable
                 else:
-                    variable = self.resolve(item, scope)
+                    variable = self.look_up(item, scope)
+                    if variable.owner is not routine:
+                        variable.captured = True
                 variable.accesses.append(item)
-                if item.action & WRITE:
-                    variable.written = True
-                if owners[item.block] is not variable.owner:
-                    variable.captured = True
+                if item.action & DEFINE:
+                    variable.changes += 1
             else:
                 for name in scopes.pop().declared:
                     meaning = visible[name]
                     visible[name] = meaning and meaning.hides
-        return self.found
 
     def open(self, region: Region, outer: _Open) -> _Open:
         routine = region.routine
@@ -91,7 +101,7 @@ class _Resolver:
             self.declare(name, variable, scope)
         return scope
 
-    def resolve(self, access: Access, scope: _Open) -> Variable:
+    def look_up(self, access: Access, scope: _Open) -> Variable:
         name = access.name
         if not access.action & DECLARE:
             if variable := self.in_sight(name, scope.region.routine, scope.home):

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 
 from tree_sitter import Node
 
+from flowsift.flow.program import Access, Edge
 from flowsift.flow.rules import Name
 from flowsift.flow.walk import Rule, Table, Value, Walk
 from flowsift.syntax import Parsed
@@ -47,3 +48,10 @@ class OperandWalk(Walk):
         self.added.update(found)
         ends.update({start: self.operands[start] for start in found})
         return found
+
+
+def first_mentions(unbound: list[Access]) -> list[Edge]:
+    """The original takes the first mention of a name that nothing defines for its definition."""
+    first: dict[bytes, int] = {}
+    edges = [(first.setdefault(access.name, access.at), access.at) for access in unbound]
+    return [(source, target) for source, target in edges if source != target]

@@ -77,6 +77,7 @@ class Program:
     predecessors: list[list[int]]  # of each block
     owners: list[Routine]  # of each block
     ends: dict[int, int]  # of each occurrence
+    bound: set[bytes]  # the names that are declared or assigned anywhere
     assignments: list[Edge]  # from an occurrence on the right to the name that it is assigned to
 
 
@@ -85,5 +86,5 @@ class Variable:
     owner: Routine
     fresh: bool = False  # each pass through its scope makes a new one
     captured: bool = False  # another routine accesses it
-    written: bool = False
+    changes: int = 0  # how many accesses write or unbind it
     accesses: list[Access] = field(default_factory=list)

@@ -16,20 +16,27 @@ from flowsift.flow.program import DEFINE, KILL, READ, WRITE, Access
 _State: TypeAlias = int | list["_State"]
 
 
+def defined_first(accesses: list[Access], tree: Dominators) -> bool:
+    """Whether the first access is a plain definition that lies on every path to the others."""
+    if accesses[0].action & (READ | DEFINE) != DEFINE:
+        return False
+    places = tree.place
+    home = places[accesses[0].block]
+    end = tree.end[home]
+    for access in accesses:  # noqa: SIM110 (this runs for every variable, and `all` takes twice as long)
+        if not home <= places[access.block] < end:
+            return False
+    return True
+
+
 def reaching(accesses: list[Access], tree: Dominators) -> Iterator[tuple[int, Collection[int]]]:
     """Each read with the definitions that reach it. A block's accesses must come in their order."""
     places = tree.place
-    first = accesses[0]
-    home = places[first.block]
-    home_end = tree.end[home]
-    enclosed = first.action & (READ | KILL) == KILL  # whether all else follows a first definition
     at_entry: dict[int, list[_State]] = {}
     at_exit: dict[int, _State] = {}
     reads: list[tuple[int, _State]] = []
     for access in accesses:
         place, action = places[access.block], access.action
-        if not home <= place < home_end:
-            enclosed = False
         if action & READ or action & DEFINE == WRITE:
             state = at_exit.get(place)
             if state is None:
@@ -41,11 +48,13 @@ def reaching(accesses: list[Access], tree: Dominators) -> Iterator[tuple[int, Co
         if action & KILL:
             at_exit[place] = access.at if action & WRITE else []
 
-    if enclosed and len(at_exit) == 1:  # most variables are defined in one place only
+    # Outside what its first definition dominates, nobody asks for the variable's value.
+    enclosed, home = at_entry and defined_first(accesses, tree), places[accesses[0].block]
+    if enclosed and len(at_exit) == 1:
         for states in at_entry.values():
             states.append(at_exit[home])
     elif at_entry:
-        within = range(home + 1, home_end) if enclosed else range(len(places))
+        within = range(home + 1, tree.end[home]) if enclosed else range(len(places))
         _connect(at_entry, at_exit, _merges(at_exit, tree, within), tree)
 
     known: dict[int, set[int]] = {}
@@ -57,9 +66,9 @@ def reaching(accesses: list[Access], tree: Dominators) -> Iterator[tuple[int, Co
 
 def _merges(defining: Iterable[int], tree: Dominators, within: range) -> set[int]:
     """The iterated dominance frontier."""
-    merges, pending = set(), list(defining)
+    merges, pending, frontier = set(), list(defining), tree.joins.frontier
     while pending:
-        for join in tree.frontier.get(pending.pop(), ()):
+        for join in frontier.get(pending.pop(), ()):
             if join not in merges and join in within:
                 merges.add(join)
                 pending.append(join)
@@ -75,10 +84,10 @@ def _connect(
     starts, states = _stretches(at_exit, tree)
     for place, incoming in at_entry.items():
         if place not in merges:
-            incoming.append(states[bisect_right(starts, tree.parent[place]) - 1])
+            incoming.append(states[bisect_right(starts, tree.joins.parent[place]) - 1])
             continue
         # A handler can have thousands of predecessors: skip those that lie in the same stretch.
-        sources, index = tree.joins[place], 0
+        sources, index = tree.joins.sources[place], 0
         while index < len(sources):
             following = bisect_right(starts, sources[index])
             incoming.append(states[following - 1])

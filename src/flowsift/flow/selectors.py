@@ -12,7 +12,8 @@
 
 import re
 from collections.abc import Callable
-from functools import cache
+from functools import cache, partial
+from operator import methodcaller
 
 from tree_sitter import Node
 
@@ -29,8 +30,7 @@ def select(path: str) -> Selector:
         first, others = map(select, path.split(" ", 1))
         return lambda node: first(node) + others(node)
     if "/" in path:
-        first, others = map(select, path.split("/", 1))
-        return lambda node: [inner for outer in first(node) for inner in others(outer)]
+        return partial(_chained, *map(select, path.split("/", 1)))
     if path.lstrip("-").isdigit():
         return select(f"*[{path}]")
     if sliced := _SLICED.fullmatch(path):
@@ -38,6 +38,13 @@ def select(path: str) -> Selector:
         some = slice(start, None if sliced["onward"] else (start + 1 or None))
         return lambda node: step(node)[some]
     return _step(path)
+
+
+def _chained(first: Selector, then: Selector, node: Node) -> list[Node]:
+    found = []
+    for outer in first(node):
+        found += then(outer)
+    return found
 
 
 def _step(step: str) -> Selector:
@@ -61,12 +68,16 @@ def _step(step: str) -> Selector:
             return lambda node: [child for child in children(node) if child.type not in kinds]
         case ">":
             return lambda node: _first_descendant(node, kinds)
-    return lambda node: node.children_by_field_name(step)
+    return methodcaller("children_by_field_name", step)
 
 
 def children(node: Node) -> list[Node]:
     """Named children, without the comments that may stand anywhere."""
-    return [child for child in node.named_children if not child.is_extra or child.is_error]
+    found = node.named_children
+    for child in found:
+        if child.is_extra:
+            return [child for child in found if not child.is_extra or child.is_error]
+    return found
 
 
 def _unlabelled(node: Node) -> list[Node]:

@@ -40,6 +40,9 @@ class Binding(Enum):
     STATIC = auto()  # a local one that keeps its value between calls
 
 
+EXISTING, LOCAL, FUNCTION, IMPLICIT, STATIC = Binding  # as globals, they are found five times as fast
+
+
 @dataclass(slots=True)
 class Value:
     reads: Sequence[int] = ()  # the occurrences that it is computed from
@@ -48,6 +51,9 @@ class Value:
 
 class Rule:
     """What one kind of node does. By default, it evaluates its children in order."""
+
+    chooses = False  # whether `choose` has anything to decide
+    use = 0  # what mentioning it does, if it is a name
 
     def visit(self, walk: Walk, node: Node) -> Steps:
         return node.named_children
@@ -75,7 +81,7 @@ class Table:
     """A language. Keys of `rules` are kinds of node, separated by spaces."""
 
     rules: dict[str, Rule]
-    assignment: Binding = Binding.EXISTING
+    assignment: Binding = EXISTING
     value_first: bool = False  # `a[i] = v` evaluates `v` before `a[i]`
 
 
@@ -117,6 +123,7 @@ class Frame:
     region: Region
     returns: Exit
     raises: Exit
+    limbo: int = -1  # the block after every jump; code that does follow one gets a block of its own
     guarded: bool = False  # inside a `try`, so that it matters where exceptions arise
     deferring: bool = False  # after a `defer`, so that it matters which calls may panic
     cleanup: Cleanup | None = None
@@ -135,7 +142,7 @@ class Walk:
         self.rules = rules  # by the grammar's number for a kind
         top = Routine(None, made_in=0, entry=0, exit=1, isolated=True)
         self.region = Region(top, unordered=True)
-        self.program = Program(self.region, [top], [[], []], [top, top], {}, [])
+        self.program = Program(self.region, [top], [[], []], [top, top], {}, set(), [])
         end = Exit(top.exit, None)
         self.frame = Frame(self.region, end, end)
         self.block = top.entry
@@ -146,26 +153,38 @@ class Walk:
         self.finally_nesting = 0
 
     def run(self) -> Program:
-        rule_for = self.rules.get
+        rule_for, source, ends, reads = self.rules.get, self.source, self.program.ends, self.reads
         suspended: list[Iterator[Node | Steps]] = []
         steps: Iterator[Node | Steps] = iter([self.root])
         while True:
             for step in steps:
-                if isinstance(step, Node):
+                if type(step) is Node:
                     rule = rule_for(step.kind_id)
-                    step = step.named_children if rule is None else rule.visit(self, step)
+                    if rule is None:
+                        if not step.named_child_count:
+                            continue
+                        step = step.named_children
+                    elif rule.use:  # a name; `read`, written out, as every third step is one
+                        start, end = step.byte_range
+                        if start < end:
+                            ends[start] = end
+                            self.region.items.append(Access(rule.use, source[start:end], start, self.block))
+                            reads.append(start)
+                        continue
+                    else:
+                        step = rule.visit(self, step)
                 if step:
                     suspended.append(steps)
                     steps = iter(step)
                     break
             else:
                 if not suspended:
-                    self.jump(self.frame.returns)
                     return self.program
                 steps = suspended.pop()
 
     def rule(self, node: Node) -> Rule:
-        return self.rules.get(node.kind_id, CHILDREN).choose(self, node)
+        rule = self.rules.get(node.kind_id, CHILDREN)
+        return rule.choose(self, node) if rule.chooses else rule
 
     def text(self, node: Node) -> bytes:
         return self.source[node.start_byte : node.end_byte]
@@ -182,7 +201,9 @@ class Walk:
         for node in nodes:
             if not node.is_extra:
                 del reads[mark:]
-                if frame.guarded:
+                if self.block == frame.limbo:
+                    self.block = self.new_block([])
+                elif frame.guarded:
                     self.may_raise()
             yield node
 
@@ -199,18 +220,19 @@ class Walk:
         if start == end:
             return
         name, block, region = self.source[start:end], self.block, self.region
-        if binding is Binding.FUNCTION and not region.private:
+        if binding is FUNCTION and not region.private:
             self.frame.region.hoisted.setdefault(name, Origin.OWN)
-        elif binding is Binding.IMPLICIT:
+        elif binding is IMPLICIT:
             action |= DECLARE_IF_NEW
-        elif binding is not Binding.EXISTING:
+        elif binding is not EXISTING:
             if region.unordered:
                 region.hoisted.setdefault(name, Origin.OWN)
             else:
                 action |= DECLARE
-                if binding is Binding.STATIC and region.routine.parent:
+                if binding is STATIC and region.routine.parent:
                     block = region.routine.made_in
         self.program.ends[start] = end
+        self.program.bound.add(name)
         region.items.append(Access(action, name, start, block))
         if reads:
             self.assign(reads, start)
@@ -265,8 +287,19 @@ class Walk:
         return len(program.owners) - 1
 
     def start(self, *predecessors: int) -> None:
-        """Go on in a new block. Without predecessors, that is unreachable code."""
-        self.block = self.new_block(list(predecessors))
+        """Go on in a new block."""
+        limbo = self.frame.limbo
+        if reached := [block for block in predecessors if block != limbo]:
+            self.block = self.new_block(reached)
+        else:
+            self.stop()
+
+    def stop(self) -> None:
+        """Whatever comes next is not reached from here."""
+        frame = self.frame
+        if frame.limbo < 0:
+            frame.limbo = self.new_block([])
+        self.block = frame.limbo
 
     def fork(self) -> int:
         """Go on in a new block, and return the old one for another branch to start from."""
@@ -287,6 +320,8 @@ class Walk:
 
     def leave(self, block: int, exit: Exit) -> None:
         cleanup = self.frame.cleanup
+        if block == self.frame.limbo:
+            return
         if cleanup is None or cleanup is exit.cleanup:
             self.program.predecessors[exit.block].append(block)
         else:
@@ -294,7 +329,7 @@ class Walk:
 
     def jump(self, exit: Exit) -> None:
         self.leave(self.block, exit)
-        self.block = self.new_block([])
+        self.stop()
 
     def may_raise(self) -> None:
         self.leave(self.fork(), self.frame.raises)

@@ -6,7 +6,7 @@ from flowsift.flow.program import DEFINE, KILL, READ, RELAY, WRITE, Origin
 from flowsift.flow.rules.patterns import Items, Name, bind_items, unwrap
 from flowsift.flow.rules.structure import Only
 from flowsift.flow.selectors import children, select
-from flowsift.flow.walk import CHILDREN, Binding, Rule, Steps, Walk
+from flowsift.flow.walk import CHILDREN, EXISTING, FUNCTION, IMPLICIT, Binding, Rule, Steps, Walk
 
 
 class Assign(Rule):
@@ -30,7 +30,7 @@ class Assign(Rule):
         if stored_first:
             yield targets[0]
             del reads[mark:]
-        elif binding is Binding.IMPLICIT and isinstance(rule, Name):
+        elif binding is IMPLICIT and isinstance(rule, Name):
             walk.write(targets[0], 0, rule.binding or binding)  # in sight for a closure on the right
         yield from sources
         value, mark = walk.value(mark, sources), len(reads)
@@ -45,7 +45,7 @@ class Assign(Rule):
         if stored_first:
             walk.stored(targets[0], value)
         elif rule:
-            yield rule.bind(walk, targets[0], value, binding)
+            yield from rule.bind(walk, targets[0], value, binding)
         else:
             yield bind_items(walk, [target for target in targets if target.is_named], value, binding)
         del reads[mark:]
@@ -70,7 +70,7 @@ class Update(Rule):
             target, rule = unwrap(walk, wrapped)
             if isinstance(rule, Name):
                 binding = rule.binding or binding
-                if binding is Binding.IMPLICIT:
+                if binding is IMPLICIT:
                     walk.write(target, 0, binding)
             yield wrapped
             skipped = walk.fork() if self.conditional else None
@@ -93,7 +93,7 @@ class Declare(Rule):
     def visit(self, walk: Walk, node: Node) -> Steps:
         for target in self.targets(node):
             if isinstance(walk.rule(target), Name):
-                walk.write(target, self.action, Binding.FUNCTION)
+                walk.write(target, self.action, FUNCTION)
             else:
                 yield target
 
@@ -126,5 +126,5 @@ class Outer(Rule):
         for name in children(node):
             if isinstance(walk.rule(name), Name):
                 walk.frame.region.hoisted[walk.text(name)] = self.origin
-                walk.write(name, self.action, Binding.EXISTING)
+                walk.write(name, self.action, EXISTING)
         return ()

@@ -8,7 +8,7 @@ from tree_sitter import Node
 from flowsift.flow.rules.patterns import bind_items, unwrap
 from flowsift.flow.rules.structure import Part, as_rule
 from flowsift.flow.selectors import select
-from flowsift.flow.walk import Binding, Choice, Label, Rule, Steps, Walk
+from flowsift.flow.walk import LOCAL, Binding, Choice, Label, Rule, Steps, Walk
 
 YIELD = b"yield"  # the label that every switch expression has
 
@@ -47,6 +47,12 @@ class Not(Rule):
 
 def test_all(walk: Walk, conditions: list[Node], failures: list[int], *, negated: bool = False) -> Steps:
     """Without any condition, it can go either way."""
+    if len(conditions) == 1 and not negated:
+        return walk.test(conditions[0], failures)
+    return _test_each(walk, conditions, failures, negated)
+
+
+def _test_each(walk: Walk, conditions: list[Node], failures: list[int], negated: bool) -> Steps:
     failed = [] if negated else failures
     for condition in conditions:
         yield walk.test(condition, failed)
@@ -58,7 +64,10 @@ def test_all(walk: Walk, conditions: list[Node], failures: list[int], *, negated
 
 
 class If(Rule):
-    """Statements and expressions alike. `scope` says which branches see what the condition declares."""
+    """Statements and expressions alike. `scope` says which branches see what the condition declares.
+
+    Both see what `setup` does.
+    """
 
     def __init__(
         self,
@@ -82,18 +91,25 @@ class If(Rule):
             clause, rule = clauses.pop()
             if not isinstance(rule, If):
                 yield clause
+                if not clauses:
+                    ends.append(walk.block)
                 continue
-            around = walk.open_scope() if rule.scope else walk.region
-            yield from rule.setup(clause)
+            setup, conditions = rule.setup(clause), rule.condition(clause)
+            around = walk.open_scope() if setup or rule.scope else walk.region
+            yield from setup
             failures: list[int] = []
-            yield test_all(walk, rule.condition(clause), failures, negated=rule.negated)
-            yield rule.then.visit(walk, clause)
+            yield test_all(walk, conditions, failures, negated=rule.negated)
+            yield from rule.then.visit(walk, clause)
             ends.append(walk.block)
             if rule.scope == "then":
                 walk.region = around
-            walk.start(*failures)
-            clauses += [unwrap(walk, later) for later in reversed(rule.otherwise(clause))]
-        walk.start(*ends, walk.block)
+            for later in reversed(rule.otherwise(clause)):
+                clauses.append(unwrap(walk, later))
+            if clauses:
+                walk.start(*failures)
+            else:
+                ends += failures
+        walk.start(*ends)
         walk.region = outer
         walk.ascend()
 
@@ -125,9 +141,9 @@ class Switch(Rule):
         yield from subject
         choice = Choice(walk.value(mark, subject), walk.new_exit(), [])
         for alias in self.alias(node):
-            yield walk.bind(alias, choice.subject, Binding.LOCAL)
+            yield walk.bind(alias, choice.subject, LOCAL)
         choice.untried.append(walk.block)
-        walk.start()
+        walk.stop()
 
         stacks = [
             stack
@@ -172,7 +188,7 @@ class Arm(Rule):
         guard: str = "",
         always: str = "",
         falls: bool = False,
-        binding: Binding = Binding.LOCAL,
+        binding: Binding = LOCAL,
     ) -> None:
         self.body, self.values, self.patterns, self.guard = map(select, (body, values, patterns, guard))
         self.always = re.compile(always.encode()) if always else None
@@ -184,12 +200,12 @@ class Arm(Rule):
             return
         choice = walk.frame.choices[-1]
         entries, choice.falling = [walk.block, *choice.falling], []
-        outer = walk.open_scope() if self.binding is Binding.LOCAL and not self.falls else walk.region
+        outer = walk.open_scope() if self.binding is LOCAL and not self.falls else walk.region
         values, patterns = self.values(node), self.patterns(node)
         if values or patterns:
             yield self.match(walk, node, choice, values, patterns)
             entries.append(walk.block)
-        walk.start(*entries)
+        walk.block = walk.new_block(entries)
         if not values and not patterns:
             choice.default = walk.block
         if self.falls:
@@ -226,5 +242,5 @@ class Fallthrough(Rule):
     def visit(self, walk: Walk, node: Node) -> Steps:
         if walk.frame.choices:
             walk.frame.choices[-1].falling.append(walk.block)
-            walk.start()
+            walk.stop()
         return ()

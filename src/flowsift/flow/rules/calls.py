@@ -6,7 +6,7 @@ from flowsift.flow.program import READ, RELAY, TENTATIVE, WRITE, Capture, Origin
 from flowsift.flow.rules.patterns import Name
 from flowsift.flow.rules.structure import Block, Part, as_rule
 from flowsift.flow.selectors import select
-from flowsift.flow.walk import Binding, Rule, Steps, Value, Walk
+from flowsift.flow.walk import EXISTING, LOCAL, Rule, Steps, Value, Walk
 
 
 class Function(Rule):
@@ -33,10 +33,10 @@ class Function(Rule):
             shared = (before := name.prev_sibling) and before.type == "&"
             own.routine.captures[walk.text(name)] = Capture.SHARED if shared else Capture.COPIED
             own.hoisted[walk.text(name)] = Origin.ENCLOSING
-            walk.write(name, READ | WRITE | RELAY, Binding.EXISTING)
+            walk.write(name, READ | WRITE | RELAY, EXISTING)
         nothing = Value()
         for parameter in self.parameters(node):
-            yield walk.bind(parameter, nothing, Binding.LOCAL)
+            yield from walk.bind(parameter, nothing, LOCAL)
         del walk.reads[mark:]
         for part in self.body(node):
             rule = walk.rule(part)
@@ -108,24 +108,31 @@ class Call(Rule):
 
 
 class Arguments(Rule):
-    """The callee sets the targets at `sets`, and may change the variables at `lends`."""
+    """In an argument of this kind, the callee sets what is at `sets` and may change what is at `lends`."""
 
-    def __init__(self, *, lends: str, sets: str = "") -> None:
-        self.lends, self.sets = select(lends), select(sets)
+    def __init__(self, kind: str, *, lends: str, sets: str = "") -> None:
+        self.kind, self.lends, self.sets = kind, select(lends), select(sets)
 
     def visit(self, walk: Walk, node: Node) -> Steps:
-        arguments, mark = node.named_children, len(walk.reads)
-        lent, set_later = [], []
+        arguments = node.named_children
         for argument in arguments:
-            if targets := self.sets(argument):
-                set_later += targets
-            else:
+            if argument.child_count > 1 and argument.type == self.kind:
+                return self.changing(walk, arguments)
+        return arguments
+
+    def changing(self, walk: Walk, arguments: list[Node]) -> Steps:
+        mark, lent, set_later = len(walk.reads), list[Node](), list[Node]()
+        for argument in arguments:
+            if argument.type == self.kind:
                 lent += self.lends(argument)
-                yield argument
+                if targets := self.sets(argument):
+                    set_later += targets
+                    continue
+            yield argument
         for target in lent:
             if isinstance(walk.rule(target), Name):
-                walk.write(target, WRITE, Binding.EXISTING)
+                walk.write(target, WRITE, EXISTING)
         for target in set_later:
             if walk.frame.guarded:
                 walk.may_raise()
-            yield walk.bind(target, Value(walk.reads[mark:]), Binding.EXISTING)
+            yield walk.bind(target, Value(walk.reads[mark:]), EXISTING)

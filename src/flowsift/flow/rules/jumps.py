@@ -27,7 +27,7 @@ class Return(Rule):
             exit.reads += walk.reads[mark:]
             walk.jump(exit)
         else:
-            walk.start()
+            walk.stop()
         del walk.reads[mark:]
 
     def target(self, walk: Walk, node: Node) -> Exit | None:
@@ -104,7 +104,7 @@ class Goto(Rule):
             walk.link(walk.block, block)
             if walk.frame.cleanup is not None:
                 walk.leave(walk.block, Exit(block, None))
-        walk.start()
+        walk.stop()
         return ()
 
     def target(self, walk: Walk, name: bytes) -> int | None:

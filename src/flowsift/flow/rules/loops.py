@@ -6,7 +6,7 @@ from flowsift.flow.rules.branches import test_all
 from flowsift.flow.rules.patterns import unwrap
 from flowsift.flow.rules.structure import Part, as_rule
 from flowsift.flow.selectors import select
-from flowsift.flow.walk import Binding, Exit, Rule, Steps, Value, Walk
+from flowsift.flow.walk import LOCAL, Binding, Exit, Rule, Steps, Value, Walk
 
 _CONSTANTS = {b"true": True, b"1": True, b"false": False, b"0": False}
 
@@ -59,7 +59,7 @@ class Loop(Rule):
             yield test_all(walk, conditions, failures, negated=self.negated)
         elif constant == self.negated:
             failures.append(walk.block)
-            walk.start()
+            walk.stop()
 
 
 class ForEach(Rule):
@@ -72,7 +72,7 @@ class ForEach(Rule):
         body: Part = "body",
         *,
         otherwise: str = "",
-        binding: Binding = Binding.LOCAL,
+        binding: Binding = LOCAL,
         valued: bool = False,
     ) -> None:
         self.target, self.source, self.otherwise = select(target), select(source), select(otherwise)
@@ -82,7 +82,7 @@ class ForEach(Rule):
         sources, mark = self.source(node), len(walk.reads)
         yield from sources
         item = Value(walk.value(mark, sources).reads)
-        outer = walk.open_scope() if self.binding is Binding.LOCAL else walk.region
+        outer = walk.open_scope() if self.binding is LOCAL else walk.region
         done = walk.new_exit()
         head = _start_loop(walk)
         exhausted = walk.fork()
@@ -121,7 +121,7 @@ class Comprehension(Rule):
             walk.fork()
             loops.append((walk.fork(), []))
             for target in self.target(clause):
-                yield walk.bind(target, item, Binding.LOCAL)
+                yield walk.bind(target, item, LOCAL)
         yield from self.element(node)
         for head, skips in reversed(loops):
             for block in [*skips, walk.block]:

@@ -9,7 +9,7 @@ from tree_sitter import Node
 from flowsift.flow.program import DEFINE, READ
 from flowsift.flow.rules.structure import Part, as_rule
 from flowsift.flow.selectors import children, select
-from flowsift.flow.walk import Binding, Rule, Steps, Value, Walk
+from flowsift.flow.walk import LOCAL, Binding, Rule, Steps, Value, Walk
 
 
 class Name(Rule):
@@ -19,7 +19,9 @@ class Name(Rule):
     nothing, and a pattern declares no name that matches `constant`. `binding` overrides the assignment's.
     """
 
-    def __init__(self, *, use: int = READ, blank: str = "", constant: str = "", binding: Binding | None = None) -> None:
+    def __init__(
+        self, *, use: int = READ, blank: str = "", constant: str = "", binding: Binding | None = None
+    ) -> None:
         self.use, self.blank, self.binding = use, blank.encode(), binding
         self.constant = re.compile(constant.encode()) if constant else None
 
@@ -29,7 +31,7 @@ class Name(Rule):
         return ()
 
     def bind(self, walk: Walk, node: Node, value: Value, binding: Binding) -> Steps:
-        if self.constant and binding is Binding.LOCAL and self.constant.fullmatch(walk.text(node)):
+        if self.constant and binding is LOCAL and self.constant.fullmatch(walk.text(node)):
             return ()
         if not self.blank or walk.text(node) != self.blank:
             walk.write(node, DEFINE, self.binding or binding, value.reads)
@@ -63,10 +65,14 @@ class Group(Rule):
 def unwrap(walk: Walk, node: Node) -> tuple[Node, Rule]:
     """What a node stands for, without parentheses and the like."""
     rule = walk.rule(node)
-    while isinstance(rule, Group) and len(parts := rule.parts(node)) == 1:
-        node = parts[0]
+    while True:
+        if isinstance(rule, Group) and len(parts := rule.parts(node)) == 1:
+            node = parts[0]
+        elif isinstance(rule, Items) and node.child_count == 1:
+            node = node.children[0]
+        else:
+            return node, rule
         rule = walk.rule(node)
-    return node, rule
 
 
 class Pattern(Rule):
@@ -82,6 +88,14 @@ class Pattern(Rule):
         self.sources = select(default or (value if isinstance(value, str) else ""))
 
     def bind(self, walk: Walk, node: Node, value: Value, binding: Binding) -> Steps:
+        if self.keys or self.value or self.sources(node):
+            return self.evaluate_and_bind(walk, node, value, binding)
+        inner, value = self.inner(node), Value(value.reads) if value.nodes else value
+        if len(inner) == 1 and (rule := walk.rule(inner[0])).use:  # most parameters
+            return rule.bind(walk, inner[0], value, binding)
+        return (walk.bind(part, value, binding) for part in inner)
+
+    def evaluate_and_bind(self, walk: Walk, node: Node, value: Value, binding: Binding) -> Steps:
         if self.keys:
             yield self.keys.visit(walk, node)
         reads, mark = value.reads, len(walk.reads)
@@ -119,6 +133,11 @@ class Items(Rule):
     """A tuple or list, as a value or as a pattern. Where both sides are one, their items pair up."""
 
     def bind(self, walk: Walk, node: Node, value: Value, binding: Binding) -> Steps:
+        if node.child_count == 1:  # Go wraps every target in a list
+            return walk.bind(node.children[0], value, binding)
+        return self.unpack(walk, node, value, binding)
+
+    def unpack(self, walk: Walk, node: Node, value: Value, binding: Binding) -> Steps:
         slots: list[Node | None] = [None]  # None is a hole, as in `[, b]`
         for child in node.children:
             if child.is_named and not child.is_extra:

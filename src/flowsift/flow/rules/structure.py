@@ -93,6 +93,8 @@ class Block(Rule):
 class When(Rule):
     """Chooses by the kind, or the text, of the first node at a path. Keys are separated by spaces."""
 
+    chooses = True
+
     def __init__(
         self, path: str, cases: dict[str, Part], otherwise: Part = CHILDREN, *, text: bool = False
     ) -> None:
@@ -111,7 +113,7 @@ class When(Rule):
                 rule = self.cases.get(found[0].type, rule)
             elif found[0].end_byte - found[0].start_byte <= self.longest:
                 rule = self.cases.get(walk.text(found[0]), rule)
-        return rule.choose(walk, node)
+        return rule.choose(walk, node) if rule.chooses else rule
 
     def visit(self, walk: Walk, node: Node) -> Steps:
         return self.choose(walk, node).visit(walk, node)
@@ -125,4 +127,5 @@ class Has(When):
         self.then = as_rule(then)
 
     def choose(self, walk: Walk, node: Node) -> Rule:
-        return (self.then if self.parts(node) else self.otherwise).choose(walk, node)
+        rule = self.then if self.parts(node) else self.otherwise
+        return rule.choose(walk, node) if rule.chooses else rule

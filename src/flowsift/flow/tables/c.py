@@ -2,9 +2,7 @@
 
 from flowsift.flow import rules as r
 from flowsift.flow.program import Capture
-from flowsift.flow.walk import Binding, Table
-
-LOCAL = Binding.LOCAL
+from flowsift.flow.walk import LOCAL, STATIC, Table
 
 _PARAMETERS = "declarator/>parameter_list/*"
 _NAMED = "captures/#identifier"
@@ -16,7 +14,7 @@ TABLE = Table(
         "field_identifier": r.Name(use=0),
         "field_expression": r.Only("argument"),
         "call_expression": r.Call(stops="exit _exit abort longjmp std::exit std::abort std::terminate"),
-        "argument_list": r.Arguments(lends="?&/argument"),
+        "argument_list": r.Arguments("pointer_expression", lends="?&/argument"),
         "parenthesized_expression comma_expression condition_clause else_clause": r.Group(),
         "binary_expression": r.When("operator", {"&& and": r.And(), "|| or": r.Or()}),
         "unary_expression": r.When("operator", {"! not": r.Not()}),
@@ -26,7 +24,7 @@ TABLE = Table(
         # Bindings
         "declaration field_declaration": r.When(
             "#storage_class_specifier",
-            {"static": r.Assign("declarator", "value default_value", Binding.STATIC), "extern": r.IGNORE},
+            {"static": r.Assign("declarator", "value default_value", STATIC), "extern": r.IGNORE},
             r.Do("type", r.Assign("declarator", "value default_value", LOCAL)),
             text=True,
         ),

@@ -1,9 +1,7 @@
 """C#. Its grammar calls types and members identifiers too, so much of this table steps around them."""
 
 from flowsift.flow import rules as r
-from flowsift.flow.walk import Binding, Table
-
-LOCAL = Binding.LOCAL
+from flowsift.flow.walk import LOCAL, Table
 
 _PARAMETERS = "parameters/#parameter parameters/name"
 _STEP = r.When("#++,--,!", {"++ --": r.Update("0"), "!": r.Not()})
@@ -16,7 +14,7 @@ TABLE = Table(
         "identifier implicit_parameter": r.Name(blank="_"),
         "member_access_expression": r.Only("expression"),
         "invocation_expression": r.When("function", {"nameof": r.IGNORE}, r.Call(), text=True),
-        "argument_list": r.Arguments(lends="?ref/-1", sets="?out/-1"),
+        "argument_list": r.Arguments("argument", lends="?ref/-1", sets="?out/-1"),
         "argument": r.Group("-1"),
         "parenthesized_expression parenthesized_pattern when_clause": r.Group(),
         "cast_expression": r.Only("value"),
@@ -28,7 +26,7 @@ TABLE = Table(
         ),
         "anonymous_object_creation_expression": r.Each("*", r.When("+", {"=": r.IGNORE}, ".")),
         "with_initializer": r.Only("*[1:]"),
-        "member_binding_expression generic_name qualified_name alias_qualified_name nullable_type pointer_type "
+        "string_literal member_binding_expression generic_name qualified_name alias_qualified_name nullable_type pointer_type "
         "tuple_type typeof_expression sizeof_expression default_expression attribute_list using_directive "
         "file_scoped_namespace_declaration delegate_declaration enum_declaration preproc_if type_pattern": r.IGNORE,
         "binary_expression": r.When(

@@ -1,8 +1,6 @@
 from flowsift.flow import rules as r
 from flowsift.flow.program import Capture
-from flowsift.flow.walk import Binding, Table
-
-LOCAL = Binding.LOCAL
+from flowsift.flow.walk import EXISTING, LOCAL, Table
 
 _PARAMETERS = "receiver/* parameters/* result/#parameter_declaration"
 _SET = r.Has("#:=", r.Assign("left", "right", LOCAL), r.Assign("left", "right"))
@@ -14,14 +12,14 @@ TABLE = Table(
         "identifier": r.Name(blank="_"),
         "selector_expression": r.Only("operand"),
         "call_expression": r.Call(stops="panic os.Exit log.Fatal log.Fatalf log.Fatalln"),
-        "argument_list": r.Arguments(lends="?&/operand"),
+        "argument_list": r.Arguments("unary_expression", lends="?&/operand"),
         "parenthesized_expression": r.Group(),
         "binary_expression": r.When("operator", {"&&": r.And(), "||": r.Or()}),
         "unary_expression": r.When("operator", {"!": r.Not()}),
         # A bare key names a field, except in a map.
         "composite_literal": r.When("type", {"map_type": "body/*/*"}, "body"),
         "keyed_element": r.When("key/0", {"identifier": "value"}),
-        "type_declaration import_declaration function_type interface_type struct_type": r.IGNORE,
+        "interpreted_string_literal type_declaration import_declaration function_type interface_type struct_type": r.IGNORE,
         # Bindings
         "short_var_declaration": r.Assign("left", "right", LOCAL),
         "var_spec const_spec": r.Assign("name", "value", LOCAL),
@@ -31,10 +29,11 @@ TABLE = Table(
         "receive_statement": _SET,
         "inc_statement dec_statement": r.Update("0"),
         # Patterns
-        "expression_list": r.Has("1", r.Items(), r.Group()),
+        "expression_list": r.Items(),
         "parameter_declaration variadic_parameter_declaration": r.Pattern("name"),
         # Scopes
-        "block": r.Block("#statement_list/* !statement_list"),
+        "block": r.Block(),
+        "statement_list": r.Block(scope=False),
         "function_declaration method_declaration func_literal": r.Function(_PARAMETERS),
         "defer_statement": r.When(
             "0/function",
@@ -47,7 +46,7 @@ TABLE = Table(
             "0/*",
         ),
         # Control
-        "if_statement": r.If(setup="initializer", scope="both"),
+        "if_statement": r.If(setup="initializer"),
         "for_statement": r.When(
             "0",
             {
@@ -55,7 +54,7 @@ TABLE = Table(
                 "range_clause": r.Has(
                     "0/#:=",
                     r.ForEach("0/left", "0/right"),
-                    r.ForEach("0/left", "0/right", binding=Binding.EXISTING),
+                    r.ForEach("0/left", "0/right", binding=EXISTING),
                 ),
             },
             r.Loop("~"),

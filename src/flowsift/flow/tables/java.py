@@ -1,7 +1,5 @@
 from flowsift.flow import rules as r
-from flowsift.flow.walk import Binding, Table
-
-LOCAL = Binding.LOCAL
+from flowsift.flow.walk import LOCAL, Table
 
 _STATEMENT_PARENTS = (
     "program block constructor_body switch_block_statement_group labeled_statement expression_statement "

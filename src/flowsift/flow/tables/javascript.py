@@ -1,9 +1,7 @@
 """JavaScript, TypeScript and TSX."""
 
 from flowsift.flow import rules as r
-from flowsift.flow.walk import Binding, Table
-
-LOCAL = Binding.LOCAL
+from flowsift.flow.walk import EXISTING, FUNCTION, LOCAL, Table
 
 _HOISTED = "function_declaration generator_function_declaration import_statement"
 _FUNCTION = r.Function("parameter parameters/*")
@@ -26,7 +24,7 @@ TABLE = Table(
         "jsx_opening_element jsx_self_closing_element": r.When(
             "name", {"identifier": r.Do(r.Mention("name", only="[^a-z].*"), "attribute")}
         ),
-        "jsx_closing_element jsx_namespace_name type_annotation type_arguments type_parameters "
+        "string regex jsx_closing_element jsx_namespace_name type_annotation type_arguments type_parameters "
         "type_alias_declaration interface_declaration ambient_declaration function_signature method_signature "
         "abstract_method_signature index_signature implements_clause": r.IGNORE,
         # Bindings
@@ -34,7 +32,7 @@ TABLE = Table(
             "#variable_declarator", r.Assign("name", "value", LOCAL)
         ),
         "variable_declarator": r.Has(
-            "value", r.Assign("name", "value", Binding.FUNCTION), r.Declare("name", defines=True)
+            "value", r.Assign("name", "value", FUNCTION), r.Declare("name", defines=True)
         ),
         "assignment_expression": r.Has("#using", r.Assign("left", "right", LOCAL), r.Assign("left", "right")),
         "augmented_assignment_expression": r.When(
@@ -79,10 +77,10 @@ TABLE = Table(
             "kind",
             r.When(
                 "kind",
-                {"var": r.ForEach("left", "right", binding=Binding.FUNCTION)},
+                {"var": r.ForEach("left", "right", binding=FUNCTION)},
                 r.ForEach("left", "right"),
             ),
-            r.ForEach("left", "right", binding=Binding.EXISTING),
+            r.ForEach("left", "right", binding=EXISTING),
         ),
         "switch_statement": r.Switch("value"),
         "switch_body": r.Scope("*", unordered=True),

@@ -1,6 +1,6 @@
 from flowsift.flow import rules as r
 from flowsift.flow.program import Capture, Origin
-from flowsift.flow.walk import Binding, Table
+from flowsift.flow.walk import EXISTING, STATIC, Table
 
 _USE = "#anonymous_function_use_clause"
 
@@ -33,7 +33,7 @@ TABLE = Table(
             "operator", {"??=": r.Update("left", "right", conditional=True)}, r.Update("left", "right")
         ),
         "update_expression": r.Update("argument"),
-        "static_variable_declaration": r.Assign("name", "value", Binding.STATIC),
+        "static_variable_declaration": r.Assign("name", "value", STATIC),
         "global_declaration": r.Outer(Origin.GLOBAL, relays=True),
         "unset_statement": r.Unbind("*"),
         # Patterns
@@ -55,12 +55,12 @@ TABLE = Table(
         "while_statement": r.Loop(),
         "do_statement": r.Loop(body_first=True),
         "for_statement": r.Loop(body="body ~", setup="initialize", update="update"),
-        "foreach_statement": r.ForEach("1", "0", "*[2:]", binding=Binding.EXISTING),
+        "foreach_statement": r.ForEach("1", "0", "*[2:]", binding=EXISTING),
         "switch_statement": r.Switch("condition", jumps="break continue"),
         "case_statement default_statement": r.Arm("~", values="value", falls=True),
         "match_expression": r.Switch("condition", jumps="", exhaustive=True),
         "match_conditional_expression match_default_expression": r.Arm(
-            "return_expression", values="conditional_expressions", binding=Binding.EXISTING
+            "return_expression", values="conditional_expressions", binding=EXISTING
         ),
         "try_statement": r.Try(handlers="#catch_clause", final="#finally_clause"),
         "catch_clause": r.Do(r.Assign("name"), "body"),

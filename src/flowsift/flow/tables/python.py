@@ -1,13 +1,13 @@
 from flowsift.flow import rules as r
 from flowsift.flow.program import Origin
-from flowsift.flow.walk import Binding, Table
+from flowsift.flow.walk import FUNCTION, Table
 
 _DEFAULTS = r.Prepare("parameters/*/value")
 _AS = r.Assign("alias", "0")
 _CAPTURE = r"(?!(True|False|None)$)[^\W\d]\w*"
 
 TABLE = Table(
-    assignment=Binding.FUNCTION,
+    assignment=FUNCTION,
     value_first=True,
     rules={
         # Expressions
@@ -61,10 +61,10 @@ TABLE = Table(
         "if_statement elif_clause": r.If(),
         "assert_statement": r.If("0", r.Throw("*[1:]"), "", negated=True),
         "while_statement": r.Loop(otherwise="alternative"),
-        "for_statement": r.ForEach("left", "right", otherwise="alternative", binding=Binding.FUNCTION),
+        "for_statement": r.ForEach("left", "right", otherwise="alternative", binding=FUNCTION),
         "match_statement": r.Switch("subject", "body/*", jumps=""),
         "case_clause": r.Arm(
-            "consequence", patterns="#case_pattern", guard="guard", always=_CAPTURE, binding=Binding.FUNCTION
+            "consequence", patterns="#case_pattern", guard="guard", always=_CAPTURE, binding=FUNCTION
         ),
         "try_statement": r.Try(handlers="#except_clause", otherwise="#else_clause", final="#finally_clause"),
         "except_clause": r.Has(

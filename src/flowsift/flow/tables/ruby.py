@@ -1,8 +1,6 @@
 from flowsift.flow import rules as r
 from flowsift.flow.program import READ, TENTATIVE
-from flowsift.flow.walk import Binding, Table
-
-IMPLICIT = Binding.IMPLICIT
+from flowsift.flow.walk import EXISTING, IMPLICIT, LOCAL, Table
 
 _CAPTURE = r"(?!(nil|true|false|self)$)[a-z_]\w*"
 _STATEMENTS = r.Block(scope=False)
@@ -12,7 +10,7 @@ _CLOSURE = r.Function("block/parameters/*", "block/body")
 _BLOCK = r.ForEach(
     "block/parameters/~",
     "receiver arguments",
-    r.Do(r.Assign("block/parameters/locals", "", Binding.LOCAL), "block/body"),
+    r.Do(r.Assign("block/parameters/locals", "", LOCAL), "block/body"),
     valued=True,
 )
 
@@ -21,7 +19,7 @@ TABLE = Table(
     rules={
         # Expressions. A bare name that nothing assigns is a call.
         "identifier": r.When(".", {"raise": r.Throw()}, r.Name(use=READ | TENTATIVE), text=True),
-        "instance_variable class_variable global_variable": r.Name(binding=Binding.EXISTING),
+        "instance_variable class_variable global_variable": r.Name(binding=EXISTING),
         "hash_key_symbol": r.Name(use=0),
         "scope_resolution": r.Only("scope"),
         "pair": r.Has("value", "key value", r.Mention("key")),

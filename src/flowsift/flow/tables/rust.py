@@ -1,8 +1,6 @@
 from flowsift.flow import rules as r
 from flowsift.flow.program import Capture
-from flowsift.flow.walk import Binding, Table
-
-LOCAL = Binding.LOCAL
+from flowsift.flow.walk import FUNCTION, LOCAL, Table
 
 TABLE = Table(
     value_first=True,
@@ -13,7 +11,7 @@ TABLE = Table(
         "shorthand_field_identifier": r.Name(use=0),
         "field_expression": r.Only("value"),
         "call_expression": r.Call(stops="process::exit std::process::exit"),
-        "arguments": r.Arguments(lends="?mutable_specifier/value"),
+        "arguments": r.Arguments("reference_expression", lends="?mutable_specifier/value"),
         "generic_function": r.When("function", {"field_expression": "function"}, r.IGNORE),
         "macro_invocation": r.When(
             "macro",
@@ -33,7 +31,7 @@ TABLE = Table(
         "function_signature_item range_pattern": r.IGNORE,
         # Bindings
         "let_declaration": r.Assign("pattern", "value", LOCAL, otherwise="alternative"),
-        "const_item static_item": r.Assign("name", "value", Binding.FUNCTION),
+        "const_item static_item": r.Assign("name", "value", FUNCTION),
         "let_condition": r.Match("pattern", "value", LOCAL),
         "assignment_expression": r.Assign("left", "right"),
         "compound_assignment_expr": r.Update("left", "right"),
