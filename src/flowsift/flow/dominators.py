@@ -72,6 +72,7 @@ class Dominators:
         Until every block has one, backward edges cannot take part. They are returned.
         """
         parent, rank, root_of, backward = self._parent, self._rank, self._root, []
+        climbed_for = [-1] * len(parent)  # so that a long chain of blocks that all jump to one is climbed once
         for block in self._order:
             root, sources = root_of[block], self._predecessors[block]
             if block == root:
@@ -80,8 +81,7 @@ class Dominators:
                 parent[block] = sources[0]
                 continue
             common = NO_PARENT
-            # With the deepest first, a long chain of blocks that all jump here is climbed once.
-            for source in sorted(sources, key=rank.__getitem__, reverse=True):
+            for source in sources:
                 if root_of[source] != root:
                     continue
                 if not settled and rank[source] >= rank[block]:
@@ -89,11 +89,11 @@ class Dominators:
                     continue
                 if common == NO_PARENT:
                     common = source
-                while source != common:
+                while source != common and climbed_for[source] != block:
                     if rank[source] > rank[common]:
-                        source = parent[source]
+                        climbed_for[source], source = block, parent[source]
                     else:
-                        common = parent[common]
+                        climbed_for[common], common = block, parent[common]
             parent[block] = common
         return backward
 

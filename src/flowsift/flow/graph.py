@@ -12,7 +12,7 @@ from flowsift.flow.dominators import Dominators
 from flowsift.flow.names import resolve
 from flowsift.flow.operands import OperandWalk, first_mentions
 from flowsift.flow.program import READ, TENTATIVE, Edge, Program
-from flowsift.flow.reaching import defined_first, reaching
+from flowsift.flow.reaching import plainly_defined, reaching
 from flowsift.flow.tables import rules_of, table_of
 from flowsift.flow.walk import Walk
 from flowsift.syntax import Language, Parsed, Span, parse
@@ -62,17 +62,18 @@ def flow_of(parsed: Parsed, *, operands: bool = False) -> Graph:
 
 
 def _edges(program: Program, operands: bool) -> set[Edge]:
-    tree = Dominators(program)
-    edges: set[Edge] = set()
     variables, unbound = resolve(program)
+    edges: set[Edge] = set()
+    tree = None  # small functions seldom need it
     for variable in variables:
         accesses = variable.accesses
-        if variable.changes == 1 and not variable.captured and defined_first(accesses, tree):
+        if variable.changes == 1 and not variable.captured and plainly_defined(variable, program):
             first = accesses[0].at
             for access in accesses:
                 if access.action & READ:
                     edges.add((first, access.at))
         else:
+            tree = tree or Dominators(program)
             links = (
                 reaching_across(variable, program, tree) if variable.captured else reaching(accesses, tree)
             )

@@ -79,6 +79,7 @@ class Program:
     ends: dict[int, int]  # of each occurrence
     bound: set[bytes]  # the names that are declared or assigned anywhere
     assignments: list[Edge]  # from an occurrence on the right to the name that it is assigned to
+    has_dead_code: bool = False  # whether any statement follows a jump
 
 
 @dataclass(slots=True, eq=False)

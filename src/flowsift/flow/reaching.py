@@ -10,33 +10,36 @@ from collections.abc import Collection, Iterable, Iterator
 from typing import TypeAlias
 
 from flowsift.flow.dominators import Dominators
-from flowsift.flow.program import DEFINE, KILL, READ, WRITE, Access
+from flowsift.flow.program import DEFINE, KILL, READ, WRITE, Access, Program, Variable
 
 # What a variable holds: one definition, or any of several states. Loops make these lists cyclic.
 _State: TypeAlias = int | list["_State"]
 
 
-def defined_first(accesses: list[Access], tree: Dominators) -> bool:
-    """Whether the first access is a plain definition that lies on every path to the others."""
-    if accesses[0].action & (READ | DEFINE) != DEFINE:
+def plainly_defined(variable: Variable, program: Program) -> bool:
+    """Whether its first access is a definition that comes before all others, as far as one sees at a glance."""
+    first = variable.accesses[0]
+    if first.action & (READ | DEFINE) != DEFINE:
         return False
-    places = tree.place
-    home = places[accesses[0].block]
-    end = tree.end[home]
-    for access in accesses:  # noqa: SIM110 (this runs for every variable, and `all` takes twice as long)
-        if not home <= places[access.block] < end:
-            return False
-    return True
+    if first.block == variable.owner.entry and not program.has_dead_code:
+        return True
+    return all(access.block == first.block for access in variable.accesses)
 
 
 def reaching(accesses: list[Access], tree: Dominators) -> Iterator[tuple[int, Collection[int]]]:
     """Each read with the definitions that reach it. A block's accesses must come in their order."""
     places = tree.place
+    home = places[accesses[0].block]
+    end = tree.end[home]
+    # If a first definition dominates all else, nobody asks for the value outside its reach.
+    enclosed = accesses[0].action & (READ | KILL) == KILL
     at_entry: dict[int, list[_State]] = {}
     at_exit: dict[int, _State] = {}
     reads: list[tuple[int, _State]] = []
     for access in accesses:
         place, action = places[access.block], access.action
+        if not home <= place < end:
+            enclosed = False
         if action & READ or action & DEFINE == WRITE:
             state = at_exit.get(place)
             if state is None:
@@ -48,13 +51,11 @@ def reaching(accesses: list[Access], tree: Dominators) -> Iterator[tuple[int, Co
         if action & KILL:
             at_exit[place] = access.at if action & WRITE else []
 
-    # Outside what its first definition dominates, nobody asks for the variable's value.
-    enclosed, home = at_entry and defined_first(accesses, tree), places[accesses[0].block]
     if enclosed and len(at_exit) == 1:
         for states in at_entry.values():
             states.append(at_exit[home])
     elif at_entry:
-        within = range(home + 1, tree.end[home]) if enclosed else range(len(places))
+        within = range(home + 1, end) if enclosed else range(len(places))
         _connect(at_entry, at_exit, _merges(at_exit, tree, within), tree)
 
     known: dict[int, set[int]] = {}

@@ -89,8 +89,8 @@ class Table:
 class Exit:
     """Where a jump lands."""
 
-    block: int
     cleanup: Cleanup | None  # the innermost `finally` around it
+    sources: list[int]  # the blocks that jump to it
     reads: list[int] = field(default_factory=list)  # what the jumps carry, as in `break value`
 
 
@@ -143,7 +143,7 @@ class Walk:
         top = Routine(None, made_in=0, entry=0, exit=1, isolated=True)
         self.region = Region(top, unordered=True)
         self.program = Program(self.region, [top], [[], []], [top, top], {}, set(), [])
-        end = Exit(top.exit, None)
+        end = Exit(None, self.program.predecessors[top.exit])
         self.frame = Frame(self.region, end, end)
         self.block = top.entry
         self.reads: list[int] = []  # a stack of what the expressions under way have read
@@ -203,6 +203,7 @@ class Walk:
                 del reads[mark:]
                 if self.block == frame.limbo:
                     self.block = self.new_block([])
+                    self.program.has_dead_code = True
                 elif frame.guarded:
                     self.may_raise()
             yield node
@@ -266,7 +267,7 @@ class Walk:
         program.owners += [routine, routine]
         self.open_scope()
         self.region.routine = routine
-        end = Exit(routine.exit, None)
+        end = Exit(None, program.predecessors[routine.exit])
         self.frame = Frame(self.region, end, end)
         self.block = entry
 
@@ -316,14 +317,20 @@ class Walk:
         self.block = block
 
     def new_exit(self) -> Exit:
-        return Exit(self.new_block([]), self.frame.cleanup)
+        return Exit(self.frame.cleanup, [])
+
+    def land(self, exit: Exit) -> None:
+        """Go on together with the jumps that were made to an exit."""
+        if exit.sources:
+            self.start(*exit.sources, self.block)
+            self.reads += exit.reads
 
     def leave(self, block: int, exit: Exit) -> None:
         cleanup = self.frame.cleanup
         if block == self.frame.limbo:
             return
         if cleanup is None or cleanup is exit.cleanup:
-            self.program.predecessors[exit.block].append(block)
+            exit.sources.append(block)
         else:
             cleanup.setdefault(exit, []).append(block)
 

@@ -165,11 +165,12 @@ class Switch(Rule):
         if default := self.default(node):
             walk.start(*choice.untried)
             yield default
-        elif choice.default is not None or not self.exhaustive:
+        elif choice.default is not None:
             for block in choice.untried:
-                walk.link(block, choice.exit.block if choice.default is None else choice.default)
-        walk.enter(choice.exit.block)
-        walk.reads += choice.exit.reads
+                walk.link(block, choice.default)
+        elif not self.exhaustive:
+            choice.exit.sources += choice.untried
+        walk.land(choice.exit)
         walk.ascend()
 
 

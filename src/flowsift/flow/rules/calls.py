@@ -72,7 +72,7 @@ class Defer(Rule):
 
     def visit(self, walk: Walk, node: Node) -> Steps:
         frame, block, ending = walk.frame, walk.block, walk.new_exit()
-        walk.block = ending.block
+        walk.block = walk.new_block(ending.sources)
         yield self.body.visit(walk, node)
         walk.leave(walk.block, frame.returns)
         frame.returns = frame.raises = ending

@@ -89,8 +89,7 @@ class Labelled(Rule):
         frame.labels[name] = Label(done, len(frame.continues))
         yield self.body.visit(walk, node)
         frame.labels[name] = hidden
-        walk.enter(done.block)
-        walk.reads += done.reads
+        walk.land(done)
 
 
 class Goto(Rule):
@@ -103,7 +102,7 @@ class Goto(Rule):
             # Whether the label lies beyond a `finally` is not known yet, so take both ways.
             walk.link(walk.block, block)
             if walk.frame.cleanup is not None:
-                walk.leave(walk.block, Exit(block, None))
+                walk.leave(walk.block, Exit(None, walk.program.predecessors[block]))
         walk.stop()
         return ()
 
@@ -148,7 +147,8 @@ class Try(Rule):
 
     def attempt(self, walk: Walk, node: Node) -> Steps:
         frame, caught, again = walk.frame, walk.new_exit(), walk.new_exit()
-        walk.enter(again.block)
+        dispatch = walk.new_block(caught.sources)
+        walk.enter(walk.new_block(again.sources))
         raises, guarded = frame.raises, frame.guarded
         frame.raises, frame.guarded = caught, True
         walk.may_raise()
@@ -158,11 +158,11 @@ class Try(Rule):
         ends, hidden = [walk.block], frame.labels.get(RETRY)
         frame.labels[RETRY] = Label(again)
         for handler in self.handlers(node):
-            walk.start(caught.block)
+            walk.start(dispatch)
             yield handler
             ends.append(walk.block)
         frame.labels[RETRY] = hidden
-        walk.leave(caught.block, raises)
+        walk.leave(dispatch, raises)
         walk.start(*ends)
 
 

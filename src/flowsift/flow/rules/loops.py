@@ -46,8 +46,8 @@ class Loop(Rule):
         walk.link(walk.block, head)
         walk.start(*failures)
         yield from self.otherwise(node)
-        walk.enter(done.block)
-        walk.reads[mark:] = done.reads
+        del walk.reads[mark:]
+        walk.land(done)
         walk.region = outer
 
     def check(self, walk: Walk, node: Node, failures: list[int]) -> Steps:
@@ -93,10 +93,8 @@ class ForEach(Rule):
         walk.region = outer
         walk.start(exhausted)
         yield from self.otherwise(node)
-        walk.enter(done.block)
-        if self.valued:
-            walk.reads += done.reads
-        else:
+        walk.land(done)
+        if not self.valued:
             del walk.reads[mark:]
 
 
@@ -147,6 +145,5 @@ def _repeat(walk: Walk, body: Rule, node: Node, done: Exit) -> Steps:
     yield body.visit(walk, node)
     frame.breaks.pop()
     frame.continues.pop()
-    walk.enter(again.block)
-    walk.reads += again.reads
+    walk.land(again)
     walk.ascend()
