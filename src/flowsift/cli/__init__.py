@@ -6,6 +6,10 @@ import sys
 import typer
 
 from flowsift.cli.console import notice
+from flowsift.cli.corpus import corpus
+from flowsift.cli.evaluate import evaluate
+from flowsift.cli.flow import flow
+from flowsift.cli.train import train
 from flowsift.errors import FlowsiftError
 
 app = typer.Typer(
@@ -14,6 +18,11 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
     rich_markup_mode=None,
 )
+app.callback()(lambda: None)
+app.command()(flow)
+app.command()(corpus)
+app.add_typer(train, name="train")
+app.add_typer(evaluate, name="eval")
 
 
 def main() -> None:
