@@ -9,6 +9,7 @@ from flowsift.cli.console import notice
 from flowsift.cli.corpus import corpus
 from flowsift.cli.evaluate import evaluate
 from flowsift.cli.flow import flow
+from flowsift.cli.search import index, mcp, search
 from flowsift.cli.train import train
 from flowsift.errors import FlowsiftError
 
@@ -19,6 +20,9 @@ app = typer.Typer(
     rich_markup_mode=None,
 )
 app.callback()(lambda: None)
+app.command()(search)
+app.command()(index)
+app.command()(mcp)
 app.command()(flow)
 app.command()(corpus)
 app.add_typer(train, name="train")

@@ -1,0 +1,135 @@
+"""Fit the ranking's weights, and score each repository with weights fitted on the other thirteen.
+
+    python benchmarks/tune_search.py LABELS REPOSITORIES SCRATCH
+
+The semble labels name files. So that finding the right function counts too, the fit also has queries
+made of the same repositories' documentation.
+"""
+
+import argparse
+from itertools import islice
+from pathlib import Path
+from statistics import mean
+from typing import NamedTuple
+
+import numpy as np
+from search_sets import Case, Place, Suite, documentation_suite, ndcg, reciprocal_rank, semble_suites
+
+from flowsift.index.catalog import Catalog
+from flowsift.index.store import with_store
+from flowsift.model.encoder import Encoder
+from flowsift.tasks.search.query import Query
+from flowsift.tasks.search.ranking import SHORTLIST, WEIGHTS, Candidates, gather, rank
+
+FIXED = ("definition", "verbatim")
+DOCUMENTATION_QUERIES = 20  # for each repository, as many as it has labelled ones
+RIDGE = 1e-3
+
+
+class Sample(NamedTuple):
+    repository: str
+    case: Case
+    candidates: Candidates
+
+    @property
+    def places(self) -> list[Place]:
+        return [Place(p.path, p.chunk.start_line, p.chunk.end_line) for p in self.candidates.passages]
+
+    @property
+    def wants_function(self) -> bool:
+        return self.case.category == "function"
+
+    def score(self, weights: dict[str, float]) -> float:
+        places = self.places
+        hits = [places[ranked.row] for ranked in islice(rank(self.candidates, weights), 10)]
+        return (reciprocal_rank if self.wants_function else ndcg)(hits, self.case.targets)
+
+
+def samples_of(suite: Suite, repository: str, encoder: Encoder) -> list[Sample]:
+    def work(store):
+        store.refresh()
+        catalog = Catalog(store)
+        vectors = encoder.encode_text([case.query for case in suite.cases])
+        return [
+            Sample(repository, case, gather(catalog, Query.read(case.query), vector, encoder, SHORTLIST))
+            for case, vector in zip(suite.cases, vectors, strict=True)
+        ]
+
+    return with_store(suite.root, work)
+
+
+def fit(samples: list[Sample], without: str = "") -> dict[str, float]:
+    """Newton's method on a softmax over the candidates. Where labels name files, each file's best competes."""
+    free = np.array([key not in FIXED and key.partition(".")[0] != without for key in WEIGHTS])
+    weights = np.array([value * (key.partition(".")[0] != without) for key, value in WEIGHTS.items()])
+    problems = [_problem(sample) for sample in samples]
+    for _ in range(8):
+        gradient, hessian = RIDGE * weights, RIDGE * np.eye(len(weights))
+        for features, groups, relevant in problems:
+            if not relevant:
+                continue
+            scores = features @ weights
+            order = np.argsort(-scores)
+            right = [rows[scores[rows].argmax()] for rows in relevant]
+            rows = np.union1d(order[np.unique(groups[order], return_index=True)[1]], right)
+            shares = np.exp(scores[rows] - scores.max())
+            shares /= shares.sum()
+            expected = shares @ features[rows]
+            wanted = np.average(features[right], axis=0, weights=1 / np.arange(1, len(right) + 1))
+            spread = features[rows] - expected
+            gradient += (expected - wanted) / len(problems)
+            hessian += (spread.T * shares) @ spread / len(problems)
+        weights[free] -= 0.7 * np.linalg.solve(hessian[np.ix_(free, free)], gradient[free])
+    return dict(zip(WEIGHTS, weights.tolist(), strict=True))
+
+
+def _problem(sample: Sample) -> tuple[np.ndarray, np.ndarray, list[np.ndarray]]:
+    places = sample.places
+    features = np.array([sample.candidates.features.get(key, np.zeros(len(places))) for key in WEIGHTS]).T
+    groups = np.unique([str(p) if sample.wants_function else p.path for p in places], return_inverse=True)[1]
+    relevant = [
+        np.flatnonzero([target.overlaps(place) for place in places]) for target in sample.case.targets
+    ]
+    return features, groups, [rows for rows in relevant if len(rows)]
+
+
+def report(title: str, samples: list[Sample], weights: dict[str, dict[str, float]]) -> None:
+    """`weights` are by repository."""
+
+    def average(wants_function: bool) -> float:
+        chosen = [sample for sample in samples if sample.wants_function == wants_function]
+        return mean(
+            mean(sample.score(weights[name]) for sample in chosen if sample.repository == name)
+            for name in {sample.repository for sample in chosen}
+        )
+
+    print(f"{title:28} NDCG@10 {average(False):.3f}   function MRR {average(True):.3f}", flush=True)
+
+
+def collect(labels: Path, repositories: Path, scratch: Path) -> list[Sample]:
+    encoder = Encoder.load()
+    samples = []
+    for suite in semble_suites(labels, repositories):
+        documented = documentation_suite(suite.root, scratch / suite.name, DOCUMENTATION_QUERIES)
+        samples += samples_of(suite, suite.name, encoder) + samples_of(documented, suite.name, encoder)
+    return samples
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    for name in ("labels", "repositories", "scratch"):
+        parser.add_argument(name, type=Path)
+    samples = collect(**vars(parser.parse_args()))
+    names = {sample.repository for sample in samples}
+    fitted = fit(samples)
+    print({key: round(value, 2) for key, value in fitted.items()})
+    report("as shipped", samples, dict.fromkeys(names, WEIGHTS))
+    report("fitted on all", samples, dict.fromkeys(names, fitted))
+    held_out = {name: fit([sample for sample in samples if sample.repository != name]) for name in names}
+    report("each repository held out", samples, held_out)
+    for signal in dict.fromkeys(key.partition(".")[0] for key in WEIGHTS):
+        report(f"fitted without {signal}", samples, dict.fromkeys(names, fit(samples, signal)))
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,164 @@
+"""Vectors for code and text, on ONNX Runtime."""
+
+import hashlib
+import os
+from collections.abc import Callable, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from functools import cached_property
+from pathlib import Path
+from typing import TYPE_CHECKING, Self
+
+import numpy as np
+from numpy.typing import NDArray
+
+from flowsift.errors import FlowsiftError, require_extra
+from flowsift.model.config import FORMAT, Config
+from flowsift.model.inputs import Reading, Window
+from flowsift.model.locate import EXPORTED, locate, weights_file
+from flowsift.model.reading import Reader
+from flowsift.model.vocabulary import vocabulary_of
+from flowsift.paths import cache_folder
+from flowsift.syntax import get_language
+
+if TYPE_CHECKING:
+    from onnxruntime import InferenceSession
+
+Vectors = NDArray[np.float32]
+
+
+class Encoder:
+    """A query's score for a piece of code is the dot product of their vectors."""
+
+    def __init__(self, folder: Path, name: str) -> None:
+        self.folder = folder
+        self.name = name
+        self.config = Config.load(folder)
+        self.dimension = self.config.width
+        self.identity = _fingerprint(folder / EXPORTED)
+
+    @classmethod
+    def load(cls, model: str | Path | None = None) -> Self:
+        """The bundled model, or a hub name, a folder, or a checkpoint of the original scripts."""
+        location = locate(model)
+        if location.name == EXPORTED:
+            location = location.parent
+        return cls(
+            location if (location / EXPORTED).exists() else _converted(location), str(model or "bundled")
+        )
+
+    def require_search(self) -> None:
+        if self.config.tuned_for != "search":
+            raise FlowsiftError(
+                f"{self.name} was never tuned for search, so its ranking would mean nothing. Tune it with: "
+                f"flowsift corpus DIR -o corpus && flowsift train search corpus --model {self.name} -o tuned"
+            )
+
+    def encode_code(
+        self, functions: Sequence[str], language: str | Sequence[str | None] | None = "python"
+    ) -> Vectors:
+        """`language` is one for all, one for each, or None for code that is to be read as plain text."""
+        _check_texts(functions)
+        languages = [language] * len(functions) if language is None or isinstance(language, str) else language
+        if len(languages) != len(functions):
+            raise FlowsiftError(f"there are {len(functions)} functions but {len(languages)} languages")
+        for name in filter(None, {language} if isinstance(language, str) else set(languages)):
+            get_language(name)
+        reader = self.reader
+        return self._encode(lambda row: reader.code(functions[row], languages[row]), len(functions))
+
+    def encode_text(self, queries: Sequence[str]) -> Vectors:
+        return self.encode_code(queries, None)
+
+    def encode_window(self, window: Window) -> Vectors:
+        feed = {name: array[None] for name, array in window.arrays()._asdict().items()}
+        vector: Vectors = self._session.run(None, feed)[0][0]
+        return vector
+
+    @cached_property
+    def reader(self) -> Reader:
+        return Reader(self.config, vocabulary_of(self.folder))
+
+    def _encode(self, read: Callable[[int], Reading], count: int) -> Vectors:
+        vectors = np.empty((count, self.dimension), dtype=np.float32)
+        rows = iter(range(count))
+        _ = self._session  # built here, or each thread would build its own
+
+        def stream() -> None:
+            for row in rows:
+                vectors[row] = self._encode_reading(read(row))
+
+        # One single-threaded stream a core is 1.5x as fast as spreading each input over the cores.
+        helpers = min(cores(), count) - 1
+        with ThreadPoolExecutor(max(helpers, 1)) as pool:
+            others = [pool.submit(stream) for _ in range(helpers)]
+            try:
+                stream()
+            finally:
+                for _ in rows:  # after an error or Ctrl-C, leave the others nothing to do
+                    pass
+            for other in others:
+                other.result()
+        return vectors
+
+    def _encode_reading(self, reading: Reading) -> Vectors:
+        windows = list(self.reader.windows(reading))
+        vectors = [self.encode_window(window) for window in windows]
+        if len(vectors) == 1:
+            return vectors[0]
+        mean: Vectors = np.average(vectors, axis=0, weights=[len(window.ids) for window in windows])
+        return mean / np.linalg.norm(mean) if self.config.pooling == "unit" else mean
+
+    @cached_property
+    def _session(self) -> "InferenceSession":
+        os.environ["ORT_DISABLE_TELEMETRY"] = "1"
+        import onnxruntime
+
+        onnxruntime.disable_telemetry_events()
+        options = onnxruntime.SessionOptions()
+        options.intra_op_num_threads = 1
+        options.log_severity_level = 4  # a failure is raised; it need not be printed as well
+        # Without this, 8-bit sums saturate on x86 processors that lack VNNI.
+        options.add_session_config_entry("session.x64quantprecision", "1")
+        try:
+            return onnxruntime.InferenceSession(
+                self.folder / EXPORTED,
+                options,
+                ["CPUExecutionProvider"],
+                disabled_optimizers=["SkipLayerNormFusion"],  # the fused kernel is the slower one
+            )
+        except Exception as error:  # ONNX Runtime's errors share no base class
+            raise FlowsiftError(
+                f"{self.folder / EXPORTED} is damaged; delete it to have it rebuilt"
+            ) from error
+
+
+def _check_texts(texts: Sequence[str]) -> None:
+    if isinstance(texts, str) or not all(isinstance(text, str) for text in texts):
+        raise FlowsiftError("pass a list of strings, even for one")
+
+
+def cores() -> int:
+    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+
+
+def _fingerprint(weights: Path) -> str:
+    """Changes when a model's files do, without the cost of reading the weights."""
+    files = [file for file in (weights, weights.with_name("config.json")) if file.exists()]
+    facts = [(str(file.resolve()), file.stat().st_size, file.stat().st_mtime_ns) for file in files]
+    return hashlib.sha256(repr((FORMAT, facts)).encode()).hexdigest()[:16]
+
+
+def _converted(location: Path) -> Path:
+    """The folder in the cache that holds a torch model's export, which is made on first use."""
+    weights = weights_file(location)
+    folder = cache_folder() / "models" / _fingerprint(weights)
+    if (folder / EXPORTED).exists():
+        return folder
+    require_extra("torch", f"converting {location}")
+    from flowsift.model.checkpoints import load_network
+    from flowsift.model.export import export_folder
+
+    network = load_network(weights)
+    folder.mkdir(parents=True, exist_ok=True)
+    export_folder(network, vocabulary_of(weights.parent), folder)
+    return folder

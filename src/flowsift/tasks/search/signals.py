@@ -1,0 +1,118 @@
+"""What can be known of every chunk without the graph model. Each feature is one number a chunk."""
+
+import math
+import re
+
+import numpy as np
+
+from flowsift.index.catalog import Catalog, Floats
+from flowsift.index.filetypes import PROSE, SETTINGS, path_tail
+from flowsift.index.terms import NAMED, Strength, definition_terms, name_term, terms_of
+from flowsift.model.sketch import Sketcher
+from flowsift.syntax.words import split_words
+from flowsift.tasks.search.query import Query
+
+_K1, _B = 1.2, 0.75  # BM25's usual constants
+
+# Files that are seldom what a search is for, each kind with the words that ask for it.
+_TEST_WORDS = "test spec fixture mock unittest"
+_SIDE_PATHS = {
+    _TEST_WORDS: r"(^|[/_.-])([Tt]ests?|spec|testdata|fixtures?|conftest)([/_.-]|$)"
+    r"|[a-z](Tests?|Spec|Suite)[./]",
+    "example sample demo": r"(?i)(^|[/.])_?(examples?|samples?|demos?)/",
+    "benchmark bench": r"(?i)(^|[/.])(bench|benches|benchmarks?)/",
+    "vendor dependency": r"(^|/)_?(vendor|third_?party|deps|dist)/",
+}
+_SIDE_LANGUAGES = {
+    "readme docs documentation guide tutorial changelog license": PROSE,
+    "config configuration settings dependency workflow": SETTINGS,
+}
+
+
+def cheap_features(catalog: Catalog, query: Query) -> dict[str, Floats]:
+    """Keyed by "signal" or "signal.part". `ranking.WEIGHTS` says what each means."""
+    files = catalog.files
+    keywords, file_keywords, name = _keyword_features(catalog, query)
+    similar = catalog.similarities(Sketcher.load().sketch([query.text])[0])
+    features = {"keywords": keywords, "sketch": standardise(similar.chunks)}
+    if query.is_code:  # Code is like code wherever it stands, and whatever it is called.
+        return features
+    return features | {
+        "name": name,
+        "name.none": (catalog.counts(NAMED) == 0).astype(np.float32),
+        "definition": _definitions(catalog, query.symbol),
+        "path.words": np.array([_share_asked(path, query) for path in catalog.paths], np.float32)[files],
+        "path.sketch": similar.paths[files],
+        "file.keywords": file_keywords[files],
+        "file.sketch": standardise(similar.files)[files],
+        "file.size": _centred(np.log(np.bincount(files), dtype=np.float32))[files],
+        "side": _side_chunks(catalog, query),
+    }
+
+
+def standardise(scores: Floats, reference: Floats | None = None) -> Floats:
+    reference = scores if reference is None else reference
+    standard: Floats = (scores - reference.mean()) / (reference.std() + 1e-6)
+    return standard
+
+
+def _centred(values: Floats) -> Floats:
+    centred: Floats = values - values.mean()
+    return centred
+
+
+def _keyword_features(catalog: Catalog, query: Query) -> tuple[Floats, Floats, Floats]:
+    """BM25 of each chunk and of each file, the best as 1; and the share of the query in a chunk's name."""
+    in_chunks, in_names = np.zeros((2, len(catalog)), np.float32)
+    in_files = np.zeros(len(catalog.paths), np.float32)
+    file_lengths = catalog.per_file(catalog.lengths)
+    total = 1e-6
+    for term in query.terms:
+        counts = catalog.counts(*query.spellings(term))
+        if counts.any():
+            in_chunks += _bm25(counts, catalog.lengths)
+            in_files += _bm25(catalog.per_file(counts), file_lengths)
+            if not query.is_code:
+                in_names += _rarity(counts) * (catalog.counts(*map(name_term, query.spellings(term))) > 0)
+                total += _rarity(counts)
+    return in_chunks / (in_chunks.max() + 1e-6), in_files / (in_files.max() + 1e-6), in_names / total
+
+
+def _bm25(counts: Floats, lengths: Floats) -> Floats:
+    scores: Floats = _rarity(counts) * counts / (counts + _K1 * (1 - _B + _B * lengths / lengths.mean()))
+    return scores
+
+
+def _rarity(counts: Floats) -> float:
+    return math.log((len(counts) + 1) / (np.count_nonzero(counts) + 0.5))
+
+
+def _definitions(catalog: Catalog, symbol: str) -> Floats:
+    """1 for a type of just that name, less for a function or a value, half for another spelling."""
+    found = np.zeros(len(catalog), np.float32)
+    for term in definition_terms(symbol) if symbol else ():
+        found += catalog.counts(term) / (2 * int(Strength.TYPE))
+    return found
+
+
+def _share_asked(path: str, query: Query) -> float:
+    """How much of a file's own name the query has."""
+    terms = terms_of(split_words(path_tail(path)[1]))
+    return sum(term in query.terms for term in terms) / max(len(terms), 1)
+
+
+def _side_chunks(catalog: Catalog, query: Query) -> Floats:
+    def unasked(words: str) -> bool:
+        return query.terms.keys().isdisjoint(terms_of(words.split()))
+
+    patterns = [re.compile(pattern) for words, pattern in _SIDE_PATHS.items() if unasked(words)]
+    languages = {name for words, names in _SIDE_LANGUAGES.items() if unasked(words) for name in names}
+    side = np.array(
+        [
+            language in languages or any(pattern.search(path) for pattern in patterns)
+            for path, language in zip(catalog.paths, catalog.languages, strict=True)
+        ]
+    )[catalog.files]
+    if unasked(_TEST_WORDS):  # Rust, for one, keeps tests beside the code.
+        side |= catalog.counts(name_term(terms_of(["test"])[0])) > 0
+    return np.asarray(side, np.float32)
