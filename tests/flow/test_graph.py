@@ -43,7 +43,13 @@ def test_a_syntax_error_is_reported_and_the_rest_is_analysed():
 def test_operands_adds_literals_callees_and_members():
     parsed = parse("def f(a, o):\n    x = g(a.b, 'two words', 0)\n    o.m = a\n    return x", "python")
     plain, original = named_edges(flow_of(parsed)), named_edges(flow_of(parsed, operands=True))
-    assert set(original) - set(plain) == {("g", "x"), ("b", "x"), ("'two words'", "x"), ("0", "x"), ("a", "m")}
+    assert set(original) - set(plain) == {
+        ("g", "x"),
+        ("b", "x"),
+        ("'two words'", "x"),
+        ("0", "x"),
+        ("a", "m"),
+    }
     assert set(plain) < set(original)
 
 

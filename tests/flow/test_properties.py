@@ -37,7 +37,9 @@ def python_block(rng, depth, in_loop, exceptions):
                 handlers = clause("except KeyError:") + maybe("else:") if rng.random() < 0.6 else []
                 lines += clause("try:") + handlers + (maybe("finally:") if handlers else clause("finally:"))
     if rng.random() < 0.25:
-        lines.append(rng.choice(["return", *["break", "continue"] * in_loop, *["raise KeyError"] * exceptions]))
+        lines.append(
+            rng.choice(["return", *["break", "continue"] * in_loop, *["raise KeyError"] * exceptions])
+        )
     return lines
 
 
@@ -77,7 +79,9 @@ def test_any_tangle_of_gotos_gives_the_textbook_answer():
     for seed in range(400):
         rng = random.Random(seed)
         lines = range(2, rng.randint(5, 22))
-        kinds = {line: rng.choice(["x = 1;", "g(x);", "if (g()) goto L{};"] * 4 + ["goto L{};"]) for line in lines}
+        kinds = {
+            line: rng.choice(["x = 1;", "g(x);", "if (g()) goto L{};"] * 4 + ["goto L{};"]) for line in lines
+        }
         targets = {line: rng.choice(lines) for line in lines}
         body = [f"L{line}: {kinds[line].format(targets[line])}" for line in lines]
         code = "\n".join(["void f(int x) {", *body, "}"])

@@ -2,6 +2,7 @@
 
 import json
 from collections import defaultdict
+from collections.abc import Callable
 from functools import partial
 from itertools import groupby
 
@@ -31,11 +32,8 @@ def as_text(graph: Graph, code: str) -> str:
 
 
 def as_dot(graph: Graph, code: str, title: str) -> str:
-    """Graphviz lays this out with the nodes of each source line in one row."""
     rows = [f"digraph {_quoted(title)} {{", '  node [shape=box, style=rounded, fontname="monospace"];']
     rows += [f"  {index} [label={_quoted(_label(node))}];" for index, node in enumerate(graph.nodes)]
-    for _, indices in groupby(range(len(graph.nodes)), key=lambda index: graph.nodes[index].line):
-        rows.append(f"  {{ rank=same; {'; '.join(map(str, indices))}; }}")
     rows += [f"  {source} -> {target};" for source, target in graph.edges]
     return "\n".join([*rows, "}\n"])
 
@@ -61,7 +59,7 @@ def _quoted(text: str) -> str:
     return json.dumps(printable(text), ensure_ascii=False)
 
 
-FORMATS = {
+FORMATS: dict[str, Callable[[Graph, str, str], str]] = {
     ".svg": partial(_as_picture, "flow.svg"),
     ".html": partial(_as_picture, "flow.html"),
     ".dot": as_dot,

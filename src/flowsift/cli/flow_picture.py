@@ -15,7 +15,7 @@ _HALF_BOX = 10
 _COLOURS = 8  # as many as the template has
 
 # Each piece is placed by itself, so a font of another width cannot shift text away from its mark.
-_PIECE = re.compile(r"\$?\w+|[^\w\s]{1,4}?(?=[\w\s$]|$)|\S")
+_PIECE = re.compile(r"\w+|\S")
 
 
 @dataclass(frozen=True)

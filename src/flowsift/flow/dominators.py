@@ -72,7 +72,9 @@ class Dominators:
         Until every block has one, backward edges cannot take part. They are returned.
         """
         parent, rank, root_of, backward = self._parent, self._rank, self._root, []
-        climbed_for = [-1] * len(parent)  # so that a long chain of blocks that all jump to one is climbed once
+        climbed_for = [-1] * len(
+            parent
+        )  # so that a long chain of blocks that all jump to one is climbed once
         for block in self._order:
             root, sources = root_of[block], self._predecessors[block]
             if block == root:
@@ -105,7 +107,7 @@ class Dominators:
         self._number()
 
     def _number(self) -> None:
-        """Number the trees in preorder. The last item of these lists, at NO_PARENT, stands above all roots."""
+        """Number the trees in preorder. The lists' extra item, at NO_PARENT, stands above all roots."""
         parent, place, end = self._parent, self.place, self.end
         size, free = [1] * (len(parent) + 1), [0] * (len(parent) + 1)
         for block in reversed(self._order):

@@ -17,7 +17,7 @@ _State: TypeAlias = int | list["_State"]
 
 
 def plainly_defined(variable: Variable, program: Program) -> bool:
-    """Whether its first access is a definition that comes before all others, as far as one sees at a glance."""
+    """Whether one sees at a glance that its first access is a definition, and comes before all others."""
     first = variable.accesses[0]
     if first.action & (READ | DEFINE) != DEFINE:
         return False

@@ -30,7 +30,8 @@ def select(path: str) -> Selector:
         first, others = map(select, path.split(" ", 1))
         return lambda node: first(node) + others(node)
     if "/" in path:
-        return partial(_chained, *map(select, path.split("/", 1)))
+        first, others = map(select, path.split("/", 1))
+        return partial(_chained, first, others)
     if path.lstrip("-").isdigit():
         return select(f"*[{path}]")
     if sliced := _SLICED.fullmatch(path):

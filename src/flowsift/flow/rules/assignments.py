@@ -85,15 +85,15 @@ class Update(Rule):
 
 
 class Declare(Rule):
-    """Makes names variables of the function, and leaves their values alone: `x: int`, `var x`."""
+    """Makes names variables, and leaves their values alone: `x: int`, `var x`."""
 
-    def __init__(self, target: str, *, defines: bool = False) -> None:
-        self.targets, self.action = select(target), WRITE if defines else 0
+    def __init__(self, target: str, binding: Binding = FUNCTION, *, defines: bool = False) -> None:
+        self.targets, self.binding, self.action = select(target), binding, WRITE if defines else 0
 
     def visit(self, walk: Walk, node: Node) -> Steps:
         for target in self.targets(node):
-            if isinstance(walk.rule(target), Name):
-                walk.write(target, self.action, FUNCTION)
+            if isinstance(rule := walk.rule(target), Name):
+                walk.write(target, self.action, rule.binding or self.binding)
             else:
                 yield target
 

@@ -130,7 +130,13 @@ class Alternatives(Rule):
 
 
 class Items(Rule):
-    """A tuple or list, as a value or as a pattern. Where both sides are one, their items pair up."""
+    """A tuple or list, as a value or as a pattern. Where both sides are one, their items pair up.
+
+    With `stores_first`, `i, a[i] = ...` indexes with the old `i`.
+    """
+
+    def __init__(self, *, stores_first: bool = False) -> None:
+        self.stores_first = stores_first
 
     def bind(self, walk: Walk, node: Node, value: Value, binding: Binding) -> Steps:
         if node.child_count == 1:  # Go wraps every target in a list
@@ -149,13 +155,18 @@ class Items(Rule):
                 slots.append(None)
         if slots[-1] is None and not (value.nodes and len(_items(walk, value.nodes)) == len(slots)):
             slots.pop()  # a trailing comma
-        yield bind_items(walk, slots, value, binding)
+        yield bind_items(walk, slots, value, binding, stores_first=self.stores_first)
 
 
-def bind_items(walk: Walk, targets: Sequence[Node | None], value: Value, binding: Binding) -> Steps:
-    for target, share in zip(targets, _shares(walk, targets, value), strict=True):
-        if target:
-            yield walk.bind(target, share, binding)
+def bind_items(
+    walk: Walk, targets: Sequence[Node | None], value: Value, binding: Binding, *, stores_first: bool = False
+) -> Steps:
+    shares = _shares(walk, targets, value)
+    pairs = [(target, share) for target, share in zip(targets, shares, strict=True) if target]
+    if stores_first:
+        pairs.sort(key=lambda pair: isinstance(unwrap(walk, pair[0])[1], Name))
+    for target, share in pairs:
+        yield walk.bind(target, share, binding)
 
 
 def _items(walk: Walk, nodes: Sequence[Node]) -> Sequence[Node]:

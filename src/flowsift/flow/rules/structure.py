@@ -7,6 +7,8 @@ from flowsift.flow.walk import CHILDREN, Rule, Steps, Walk
 
 Part = str | Rule  # a path to evaluate, or another rule for the same node
 
+_MAX_SEARCHES = 16  # of one block's text
+
 
 def as_rule(part: Part) -> Rule:
     return Only(part) if isinstance(part, str) else part
@@ -86,8 +88,19 @@ class Block(Rule):
     def statements(self, walk: Walk, node: Node) -> Steps:
         nodes = self.parts(node) if self.parts else node.named_children
         if self.hoists:
-            nodes = sorted(nodes, key=lambda statement: statement.type not in self.hoists)
+            hoisted = [statement for statement in nodes if statement.type in self.hoists]
+            if hoisted and _may_be_used_early(walk, hoisted, node.start_byte):
+                nodes = hoisted + [statement for statement in nodes if statement.type not in self.hoists]
         return walk.statements(nodes)
+
+
+def _may_be_used_early(walk: Walk, declarations: list[Node], start: int) -> bool:
+    """A function that nothing above it mentions can stay in place, where it sees fewer definitions."""
+    return len(declarations) > _MAX_SEARCHES or any(
+        (name := declaration.child_by_field_name("name")) is None
+        or walk.source.find(walk.text(name), start, declaration.start_byte) >= 0
+        for declaration in declarations
+    )
 
 
 class When(Rule):

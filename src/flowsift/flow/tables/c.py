@@ -4,6 +4,11 @@ from flowsift.flow import rules as r
 from flowsift.flow.program import Capture
 from flowsift.flow.walk import LOCAL, STATIC, Table
 
+_NO_VARIABLES = (
+    "qualified_identifier template_function type_descriptor type_definition enum_specifier "
+    "using_declaration alias_declaration template_parameter_list attribute_specifier attribute_declaration "
+    "friend_declaration concept_definition requires_clause preproc_def preproc_function_def preproc_include"
+)
 _PARAMETERS = "declarator/>parameter_list/*"
 _NAMED = "captures/#identifier"
 
@@ -18,9 +23,7 @@ TABLE = Table(
         "parenthesized_expression comma_expression condition_clause else_clause": r.Group(),
         "binary_expression": r.When("operator", {"&& and": r.And(), "|| or": r.Or()}),
         "unary_expression": r.When("operator", {"! not": r.Not()}),
-        "qualified_identifier template_function type_descriptor type_definition enum_specifier using_declaration "
-        "alias_declaration template_parameter_list attribute_specifier attribute_declaration friend_declaration "
-        "concept_definition requires_clause preproc_def preproc_function_def preproc_include": r.IGNORE,
+        _NO_VARIABLES: r.IGNORE,
         # Bindings
         "declaration field_declaration": r.When(
             "#storage_class_specifier",

@@ -3,6 +3,12 @@
 from flowsift.flow import rules as r
 from flowsift.flow.walk import LOCAL, Table
 
+_NO_VARIABLES = (
+    "string_literal member_binding_expression generic_name qualified_name alias_qualified_name "
+    "nullable_type pointer_type tuple_type typeof_expression sizeof_expression default_expression "
+    "attribute_list using_directive file_scoped_namespace_declaration delegate_declaration enum_declaration "
+    "preproc_if type_pattern"
+)
 _PARAMETERS = "parameters/#parameter parameters/name"
 _STEP = r.When("#++,--,!", {"++ --": r.Update("0"), "!": r.Not()})
 _ANYTHING = r"_|var \w+"
@@ -17,6 +23,7 @@ TABLE = Table(
         "argument_list": r.Arguments("argument", lends="?ref/-1", sets="?out/-1"),
         "argument": r.Group("-1"),
         "parenthesized_expression parenthesized_pattern when_clause": r.Group(),
+        "conditional_access_expression": r.Do("condition", r.If("", "~", "")),
         "cast_expression": r.Only("value"),
         "as_expression is_expression": r.Only("left"),
         "object_creation_expression": r.Call("", "arguments initializer"),
@@ -26,9 +33,7 @@ TABLE = Table(
         ),
         "anonymous_object_creation_expression": r.Each("*", r.When("+", {"=": r.IGNORE}, ".")),
         "with_initializer": r.Only("*[1:]"),
-        "string_literal member_binding_expression generic_name qualified_name alias_qualified_name nullable_type pointer_type "
-        "tuple_type typeof_expression sizeof_expression default_expression attribute_list using_directive "
-        "file_scoped_namespace_declaration delegate_declaration enum_declaration preproc_if type_pattern": r.IGNORE,
+        _NO_VARIABLES: r.IGNORE,
         "binary_expression": r.When(
             "operator", {"&&": r.And(), "||": r.Or(), "??": r.Do("left", r.If("", "right", ""))}
         ),
@@ -42,13 +47,15 @@ TABLE = Table(
         ),
         "prefix_unary_expression": _STEP,
         "postfix_unary_expression": r.Has("#!", r.Group(), _STEP),
-        "is_pattern_expression": r.Match("pattern", "expression", LOCAL),
+        "is_pattern_expression": r.Assign("pattern", "expression", LOCAL),
         "query_expression": r.Scope(r.Each("*", r.When(".", {"identifier": r.Assign(".", "", LOCAL)}, "."))),
         "from_clause let_clause": r.Assign("name", "~", LOCAL),
         "join_clause": r.Do(r.Assign("name", "~[0]", LOCAL), "~[1:]"),
         "join_into_clause": r.Assign("name", "", LOCAL),
         # Patterns
-        "tuple_expression parenthesized_variable_designation positional_pattern_clause": r.Items(),
+        "tuple_expression parenthesized_variable_designation positional_pattern_clause": r.Items(
+            stores_first=True
+        ),
         "declaration_expression declaration_pattern var_pattern": r.Group("-1", binding=LOCAL),
         "parameter": r.Pattern("name", default="~[-1]"),
         "recursive_pattern list_pattern": r.Group("~ name"),

@@ -19,7 +19,8 @@ TABLE = Table(
         # A bare key names a field, except in a map.
         "composite_literal": r.When("type", {"map_type": "body/*/*"}, "body"),
         "keyed_element": r.When("key/0", {"identifier": "value"}),
-        "interpreted_string_literal type_declaration import_declaration function_type interface_type struct_type": r.IGNORE,
+        "type_declaration import_declaration function_type interface_type struct_type": r.IGNORE,
+        "interpreted_string_literal": r.IGNORE,
         # Bindings
         "short_var_declaration": r.Assign("left", "right", LOCAL),
         "var_spec const_spec": r.Assign("name", "value", LOCAL),
@@ -29,7 +30,7 @@ TABLE = Table(
         "receive_statement": _SET,
         "inc_statement dec_statement": r.Update("0"),
         # Patterns
-        "expression_list": r.Items(),
+        "expression_list": r.Items(stores_first=True),
         "parameter_declaration variadic_parameter_declaration": r.Pattern("name"),
         # Scopes
         "block": r.Block(),

@@ -1,6 +1,10 @@
 from flowsift.flow import rules as r
 from flowsift.flow.walk import LOCAL, Table
 
+_NO_VARIABLES = (
+    "modifiers annotation marker_annotation import_declaration package_declaration module_declaration "
+    "annotation_type_declaration receiver_parameter"
+)
 _STATEMENT_PARENTS = (
     "program block constructor_body switch_block_statement_group labeled_statement expression_statement "
     "if_statement while_statement do_statement for_statement enhanced_for_statement"
@@ -25,8 +29,7 @@ TABLE = Table(
         "field_access": r.Only("object"),
         "method_invocation": r.Call("", "object arguments"),
         "method_reference": r.Only("0"),
-        "modifiers annotation marker_annotation import_declaration package_declaration module_declaration "
-        "annotation_type_declaration receiver_parameter": r.IGNORE,
+        _NO_VARIABLES: r.IGNORE,
         "parenthesized_expression pattern": r.Group(),
         "binary_expression": r.When("operator", {"&&": r.And(), "||": r.Or()}),
         "unary_expression": r.When("operator", {"!": r.Not()}),
@@ -52,7 +55,10 @@ TABLE = Table(
         "method_declaration constructor_declaration compact_constructor_declaration": r.Function(),
         "lambda_expression": r.When("parameters", {"identifier": r.Function("parameters")}, r.Function()),
         # Control
-        "if_statement ternary_expression": r.If(),
+        "if_statement": r.When(
+            "condition/0", {"instanceof_expression": r.Has("alternative", r.If(), r.If(scope="then"))}, r.If()
+        ),
+        "ternary_expression": r.If(),
         "assert_statement": r.If("", r.If("0", r.Throw("*[1:]"), "", negated=True), ""),
         "while_statement": r.Loop(),
         "do_statement": r.Loop(body_first=True),

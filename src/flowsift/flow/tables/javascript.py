@@ -3,6 +3,11 @@
 from flowsift.flow import rules as r
 from flowsift.flow.walk import EXISTING, FUNCTION, LOCAL, Table
 
+_NO_VARIABLES = (
+    "string regex jsx_closing_element jsx_namespace_name type_annotation type_arguments type_parameters "
+    "type_alias_declaration interface_declaration ambient_declaration function_signature method_signature "
+    "abstract_method_signature index_signature implements_clause"
+)
 _HOISTED = "function_declaration generator_function_declaration import_statement"
 _FUNCTION = r.Function("parameter parameters/*")
 _CLASS = "decorator #class_heritage body"
@@ -24,9 +29,7 @@ TABLE = Table(
         "jsx_opening_element jsx_self_closing_element": r.When(
             "name", {"identifier": r.Do(r.Mention("name", only="[^a-z].*"), "attribute")}
         ),
-        "string regex jsx_closing_element jsx_namespace_name type_annotation type_arguments type_parameters "
-        "type_alias_declaration interface_declaration ambient_declaration function_signature method_signature "
-        "abstract_method_signature index_signature implements_clause": r.IGNORE,
+        _NO_VARIABLES: r.IGNORE,
         # Bindings
         "lexical_declaration using_declaration": r.Each(
             "#variable_declarator", r.Assign("name", "value", LOCAL)

@@ -4,6 +4,15 @@ from flowsift.flow.walk import FUNCTION, Table
 
 _DEFAULTS = r.Prepare("parameters/*/value")
 _AS = r.Assign("alias", "0")
+_WITH_ITEM = r.When(
+    ".",
+    {
+        "as_pattern": _AS,
+        "parenthesized_expression": r.Each("*", r.Has("alias", _AS, ".")),
+        "conditional_expression": r.Has("2/alias", r.Assign("2/alias", "1 0 2/0"), "."),
+    },
+    ".",
+)
 _CAPTURE = r"(?!(True|False|None)$)[^\W\d]\w*"
 
 TABLE = Table(
@@ -27,14 +36,9 @@ TABLE = Table(
         "assignment": r.Has("right", r.Assign("left", "right"), r.Declare("left")),
         "augmented_assignment": r.Update("left", "right"),
         "named_expression": r.Assign("name", "value"),
-        "with_item": r.Each(
-            "value",
-            r.When(
-                ".",
-                {"as_pattern": _AS, "parenthesized_expression": r.Each("*", r.Has("alias", _AS, "."))},
-                ".",
-            ),
-        ),
+        "with_item": r.Each("value", _WITH_ITEM),
+        # The grammar also takes `type(a).b = c` for an alias.
+        "type_alias_statement": r.When("left/0", {"identifier generic_type": r.IGNORE}, "right/* left/*"),
         "import_statement import_from_statement": r.Each(
             "name", r.Has("alias", r.Assign("alias"), r.Assign("0"))
         ),
@@ -59,7 +63,7 @@ TABLE = Table(
         "class_definition": r.Do("superclasses", r.Scope("body", private=True), r.Assign("name")),
         # Control
         "if_statement elif_clause": r.If(),
-        "assert_statement": r.If("0", r.Throw("*[1:]"), "", negated=True),
+        "assert_statement": r.When("0", {"false": r.Throw()}, r.If("0", r.Throw("*[1:]"), "", negated=True)),
         "while_statement": r.Loop(otherwise="alternative"),
         "for_statement": r.ForEach("left", "right", otherwise="alternative", binding=FUNCTION),
         "match_statement": r.Switch("subject", "body/*", jumps=""),

@@ -14,6 +14,20 @@ _BLOCK = r.ForEach(
     valued=True,
 )
 
+
+def _modifier(*, negated: bool) -> r.When:
+    """In `body while condition`, the condition sees what the body assigns. A `begin` body runs first."""
+    loop = r.Loop(negated=negated)
+    return r.When(
+        "body",
+        {
+            "begin": r.Loop(negated=negated, body_first=True),
+            "assignment operator_assignment": r.Do(r.Declare("body/left", IMPLICIT), loop),
+        },
+        loop,
+    )
+
+
 TABLE = Table(
     assignment=IMPLICIT,
     rules={
@@ -57,9 +71,8 @@ TABLE = Table(
         "test_pattern": r.Match("pattern", "value"),
         "exception_variable": r.Assign("0"),
         # Patterns
-        "array left_assignment_list right_assignment_list destructured_left_assignment destructured_parameter": (
-            r.Items()
-        ),
+        "array left_assignment_list right_assignment_list": r.Items(),
+        "destructured_left_assignment destructured_parameter": r.Items(),
         "rest_assignment splat_argument splat_parameter hash_splat_parameter block_parameter": r.Spread(),
         "optional_parameter keyword_parameter": r.Pattern("name", default="value"),
         "array_pattern find_pattern hash_pattern": r.Pattern("~"),
@@ -78,10 +91,8 @@ TABLE = Table(
         "unless_modifier": r.If(then="body", negated=True),
         "while": r.Loop(),
         "until": r.Loop(negated=True),
-        "while_modifier": r.When("body", {"begin": r.Loop(body_first=True)}, r.Loop()),
-        "until_modifier": r.When(
-            "body", {"begin": r.Loop(body_first=True, negated=True)}, r.Loop(negated=True)
-        ),
+        "while_modifier": _modifier(negated=False),
+        "until_modifier": _modifier(negated=True),
         "for": r.ForEach("pattern", "value", binding=IMPLICIT),
         "case": r.Switch("value", "#when", default="#else", jumps=""),
         "case_match": r.Switch("value", "clauses", default="else", jumps="", exhaustive=True),

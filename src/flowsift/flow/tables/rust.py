@@ -2,6 +2,12 @@ from flowsift.flow import rules as r
 from flowsift.flow.program import Capture
 from flowsift.flow.walk import FUNCTION, LOCAL, Table
 
+_NO_VARIABLES = (
+    "scoped_identifier scoped_type_identifier label lifetime type_arguments attribute_item "
+    "inner_attribute_item use_declaration extern_crate_declaration macro_definition struct_item enum_item "
+    "union_item type_item function_signature_item range_pattern"
+)
+
 TABLE = Table(
     value_first=True,
     rules={
@@ -26,9 +32,7 @@ TABLE = Table(
         "binary_expression": r.When("operator", {"&&": r.And(), "||": r.Or()}),
         "unary_expression": r.Has("#!", r.Not()),
         "let_chain": r.And("*"),
-        "scoped_identifier scoped_type_identifier label lifetime type_arguments attribute_item inner_attribute_item "
-        "use_declaration extern_crate_declaration macro_definition struct_item enum_item union_item type_item "
-        "function_signature_item range_pattern": r.IGNORE,
+        _NO_VARIABLES: r.IGNORE,
         # Bindings
         "let_declaration": r.Assign("pattern", "value", LOCAL, otherwise="alternative"),
         "const_item static_item": r.Assign("name", "value", FUNCTION),
