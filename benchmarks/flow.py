@@ -23,6 +23,8 @@ from flowsift.flow import data_flow, flow_of
 from flowsift.syntax import functions, language_of, parse
 from flowsift.text import read_text
 
+_INSTALLED = {"site-packages", "node_modules"}
+
 app = typer.Typer(help=__doc__, pretty_exceptions_enable=False, rich_markup_mode=None)
 
 
@@ -43,7 +45,7 @@ def wrong_edges(case: dict) -> list[str]:
     return missing + [f"false {edge}" for edge in case["must_not"] if edge in edges]
 
 
-def compare_with_parsing(language: str, codes: list[str]) -> None:
+def compare_with_parsing(language: str, codes: list[str]) -> tuple[float, float]:
     """The bare parse is tree-sitter alone, on bytes that are already in the right frame."""
     parsed = [parse(code, language) for code in codes]
     parser = tree_sitter.Parser(parsed[0].language.grammar)
@@ -51,6 +53,7 @@ def compare_with_parsing(language: str, codes: list[str]) -> None:
     whole = seconds(lambda: all(data_flow(code, language) for code in codes), 7)
     edges = sum(len(flow_of(each).edges) for each in parsed)
     print(f"{language:11} {len(codes):9} {edges:7} {bare * 1e3:9.1f} {whole * 1e3:13.1f} {whole / bare:6.1f}")
+    return bare, whole
 
 
 @app.command()
@@ -63,8 +66,8 @@ def conformance(folder: Path) -> None:
         for record in map(json.loads, lines):
             codes[record["language"]].append(record["code"])
     print("language    functions   edges  parse ms  data_flow ms  ratio")
-    for language, group in codes.items():
-        compare_with_parsing(language, group)
+    bare, whole = map(sum, zip(*(compare_with_parsing(*group) for group in codes.items()), strict=True))
+    print(f"{'all':29} {bare * 1e3:9.1f} {whole * 1e3:13.1f} {whole / bare:6.1f}")
 
 
 @app.command()
@@ -72,7 +75,10 @@ def trees(folders: list[Path], every: int = 1, each_function: bool = False) -> N
     """Analyse every EVERY-th file whole, and with --each-function its functions alone too."""
     totals: dict[str, dict[str, float]] = defaultdict(lambda: defaultdict(float))
     paths = sorted(
-        path for folder in folders for path in folder.rglob("*") if language_of(path) and path.is_file()
+        path
+        for folder in folders
+        for path in folder.rglob("*")
+        if language_of(path) and path.is_file() and not _INSTALLED & set(path.relative_to(folder).parts)
     )
     for path in paths[::every]:
         language = language_of(path)

@@ -6,7 +6,8 @@ import pytest
 
 import flowsift
 from flowsift import FlowsiftError
-from flowsift.flow import MAX_NESTING, Occurrence, data_flow, flow_of, limits
+from flowsift.flow import Occurrence, data_flow, flow_of, limits
+from flowsift.flow.limits import MAX_NESTING
 from flowsift.flow.tables import table_of
 from flowsift.syntax import LANGUAGES, parse
 
@@ -38,6 +39,24 @@ def test_a_syntax_error_is_reported_and_the_rest_is_analysed():
     graph = data_flow(code)
     assert named_edges(graph) == [("a", "a"), ("b", "b"), ("a", "b")]
     assert ["$" in code[start:end] for start, end in graph.errors] == [True]
+
+
+@pytest.mark.parametrize(
+    ("language", "code"),
+    [
+        ("ruby", "def f(a)\n  b = a\n  g(b"),
+        ("rust", "fn f(a: T) { let b = a; g(b "),
+        ("java", "int f(int a) { int b = a; g(b "),
+    ],
+)
+def test_a_function_that_is_cut_off_keeps_its_parameters(language, code):
+    graph = data_flow(code, language)
+    assert graph.errors
+    assert {("a", "a"), ("a", "b")} <= set(named_edges(graph))
+
+
+def test_the_class_around_a_bare_method_is_no_node():
+    assert named_edges(data_flow("m(a) { return _.map(a); }", "javascript")) == [("a", "a")]
 
 
 def test_operands_adds_literals_callees_and_members():
@@ -88,6 +107,13 @@ def test_too_many_edges_are_refused(code, monkeypatch):
     monkeypatch.setattr(limits, "MAX_EDGES", 100)
     with pytest.raises(FlowsiftError, match="edges"):
         data_flow(code)
+
+
+def test_too_many_crossing_jumps_are_refused(monkeypatch):
+    monkeypatch.setattr(limits, "MAX_MERGES", 1000)
+    body = "".join(f"l{i}: g(x{i}); x{i} = 1; if (g()) goto l{i // 2};" for i in range(60))
+    with pytest.raises(FlowsiftError, match="merge"):
+        data_flow(f"void f() {{ {body} }}", "c")
 
 
 def test_tables_name_only_kinds_that_a_grammar_has_and_each_once():

@@ -9,6 +9,5 @@ One analysis serves every language:
 """
 
 from flowsift.flow.graph import Graph, Occurrence, data_flow, flow_of
-from flowsift.flow.limits import MAX_EDGES, MAX_NESTING
 
-__all__ = ["MAX_EDGES", "MAX_NESTING", "Graph", "Occurrence", "data_flow", "flow_of"]
+__all__ = ["Graph", "Occurrence", "data_flow", "flow_of"]

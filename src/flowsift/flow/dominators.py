@@ -4,10 +4,12 @@ Each routine has a tree, and so has each stretch of unreachable code. Edges betw
 so a definition in dead code reaches nothing alive.
 """
 
+from collections.abc import Iterable
 from functools import cached_property
 from itertools import chain
 from typing import NamedTuple
 
+from flowsift.flow import limits
 from flowsift.flow.program import Edge, Program
 
 NO_PARENT = -1
@@ -31,6 +33,7 @@ class Dominators:
         self._order = self._reverse_postorder(program)
         self._rank = dict(zip(self._order, range(count), strict=True))
         self._parent = [NO_PARENT] * count
+        self._merges = 0
         self.place = [0] * count  # by block
         self.end = [0] * count  # by place
         backward = self._find_parents(settled=False)
@@ -128,13 +131,32 @@ class Dominators:
                 joins.parent[place[block]] = place[above]
         for block, sources in enumerate(self._predecessors):
             if len(sources) > 1 and block != (root := root_of[block]):
-                _add_join(joins, place[block], sorted([place[s] for s in sources if root_of[s] == root]))
+                alive = sorted([place[source] for source in sources if root_of[source] == root])
+                self._count_merges(_add_join(joins, place[block], alive))
         return joins
 
+    def merges(self, defining: Iterable[int], within: range) -> set[int]:
+        """The places at which definitions in these places meet other values: their iterated frontier."""
+        merges, pending, frontier, tried = set(), list(defining), self.joins.frontier, 0
+        while pending:
+            for join in frontier.get(pending.pop(), ()):
+                tried += 1
+                if join not in merges and join in within:
+                    merges.add(join)
+                    pending.append(join)
+        self._count_merges(tried)
+        return merges
 
-def _add_join(joins: Joins, join: int, sources: list[int]) -> None:
+    def _count_merges(self, count: int) -> None:
+        self._merges += count
+        if self._merges > limits.MAX_MERGES:
+            raise limits.too_tangled()
+
+
+def _add_join(joins: Joins, join: int, sources: list[int]) -> int:
+    """Returns how many frontiers it lies on."""
     joins.sources[join] = sources
-    parent, frontier = joins.parent, joins.frontier
+    parent, frontier, count = joins.parent, joins.frontier, 0
     for place in sources:
         while place != parent[join]:
             known = frontier.get(place)
@@ -145,3 +167,5 @@ def _add_join(joins: Joins, join: int, sources: list[int]) -> None:
             else:
                 known.append(join)
             place = parent[place]
+            count += 1
+    return count

@@ -42,7 +42,7 @@ def data_flow(code: str, language: str | Language = "python") -> Graph:
     """The graph of a whole file or a bare function.
 
     An edge leads from a definition to each use that it reaches, and from a use on the right of an
-    assignment to the name assigned. Raises `FlowsiftError` past `MAX_NESTING` or `MAX_EDGES`.
+    assignment to the name assigned. Raises `FlowsiftError` past the bounds in `limits`.
     """
     return flow_of(parse(code, language))
 
@@ -52,6 +52,10 @@ def flow_of(parsed: Parsed, *, operands: bool = False) -> Graph:
     walk = (OperandWalk if operands else Walk)(parsed, table_of(parsed.language), rules_of(parsed.language))
     program = walk.run()
     edges = _edges(program, operands)
+    if parsed.frame.before:  # the frame's own names are no part of the code
+        inside = range(len(parsed.frame.before), len(parsed.source) - len(parsed.frame.after))
+        if any(start not in inside for start in program.ends):
+            edges = {edge for edge in edges if edge[0] in inside and edge[1] in inside}
     starts = sorted(set(chain.from_iterable(edges)))
     index = dict(zip(starts, range(len(starts)), strict=True))
     return Graph(
@@ -67,6 +71,8 @@ def _edges(program: Program, operands: bool) -> set[Edge]:
     tree = None  # small functions seldom need it
     for variable in variables:
         accesses = variable.accesses
+        if len(accesses) == 1 and not accesses[0].action & READ:
+            continue
         if variable.changes == 1 and not variable.captured and plainly_defined(variable, program):
             first = accesses[0].at
             for access in accesses:
@@ -91,7 +97,7 @@ def _edges(program: Program, operands: bool) -> set[Edge]:
 
 def _occurrences(parsed: Parsed, starts: list[int], ends: dict[int, int]) -> list[Occurrence]:
     code, line_starts, found = parsed.code, parsed.line_starts, []
-    shift = len(parsed.frame.before) if code.isascii() else None
+    shift = len(parsed.frame.before) if code.isascii() and not parsed.has_errors else None
     for byte in starts:
         if shift is None:
             start, end = parsed.offset(byte), parsed.offset(ends[byte])

@@ -6,7 +6,7 @@ never looked at, so neither the length of a routine nor the depth of its loops m
 """
 
 from bisect import bisect_left, bisect_right
-from collections.abc import Collection, Iterable, Iterator
+from collections.abc import Collection, Iterator
 from typing import TypeAlias
 
 from flowsift.flow.dominators import Dominators
@@ -56,24 +56,13 @@ def reaching(accesses: list[Access], tree: Dominators) -> Iterator[tuple[int, Co
             states.append(at_exit[home])
     elif at_entry:
         within = range(home + 1, end) if enclosed else range(len(places))
-        _connect(at_entry, at_exit, _merges(at_exit, tree, within), tree)
+        _connect(at_entry, at_exit, tree.merges(at_exit, within), tree)
 
     known: dict[int, set[int]] = {}
     for at, state in reads:
         if isinstance(state, list) and len(state) == 1:
             state = state[0]
         yield at, (state,) if isinstance(state, int) else _definitions(state, known)
-
-
-def _merges(defining: Iterable[int], tree: Dominators, within: range) -> set[int]:
-    """The iterated dominance frontier."""
-    merges, pending, frontier = set(), list(defining), tree.joins.frontier
-    while pending:
-        for join in frontier.get(pending.pop(), ()):
-            if join not in merges and join in within:
-                merges.add(join)
-                pending.append(join)
-    return merges
 
 
 def _connect(

@@ -62,6 +62,7 @@ TABLE = Table(
         "property_pattern_clause slice_pattern and_pattern or_pattern negated_pattern": r.Pattern(),
         "subpattern": r.Group("-1"),
         # Scopes
+        "parameter_list": r.Assign("#parameter", "", LOCAL),  # left over from a broken function
         "block": r.Block(unordered=True, hoists="local_function_statement"),
         "declaration_list": r.Block(unordered=True),
         "namespace_declaration": r.Only("body"),

@@ -33,6 +33,7 @@ TABLE = Table(
         "expression_list": r.Items(stores_first=True),
         "parameter_declaration variadic_parameter_declaration": r.Pattern("name"),
         # Scopes
+        "parameter_list": r.Assign("*", "", LOCAL),  # left over from a broken function
         "block": r.Block(),
         "statement_list": r.Block(scope=False),
         "function_declaration method_declaration func_literal": r.Function(_PARAMETERS),

@@ -47,6 +47,7 @@ TABLE = Table(
         "type_pattern record_pattern_component": r.Pattern("-1"),
         "record_pattern": r.Pattern("#record_pattern_body/*"),
         # Scopes
+        "formal_parameters": r.Assign("*", "", LOCAL),  # left over from a broken function
         "block constructor_body": r.Block(),
         "class_body interface_body enum_body": r.Block(unordered=True),
         "class_declaration interface_declaration enum_declaration": r.Only("body"),

@@ -56,6 +56,7 @@ TABLE = Table(
         "assignment_pattern object_assignment_pattern": r.Pattern("left", default="right"),
         "required_parameter optional_parameter": r.Pattern("pattern", default="value"),
         # Scopes
+        "formal_parameters": r.Assign("*", "", LOCAL),  # left over from a broken function
         "program": r.Block(scope=False, hoists=_HOISTED),
         "statement_block": r.Block(unordered=True, hoists=_HOISTED),
         "function_declaration generator_function_declaration": r.Do(r.Assign("name", "", LOCAL), _FUNCTION),

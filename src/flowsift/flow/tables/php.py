@@ -45,6 +45,7 @@ TABLE = Table(
             "name", default="default_value"
         ),
         # Scopes
+        "formal_parameters": r.Assign("*"),  # left over from a broken function
         "program compound_statement colon_block": r.Block(scope=False),
         "function_definition method_declaration property_hook": r.Function(isolated=True),
         "anonymous_function": r.Function(listed=f"{_USE}/#variable_name {_USE}/#by_ref/0", isolated=True),

@@ -57,6 +57,7 @@ TABLE = Table(
         "dict_pattern": r.Pattern("value #splat_pattern", keys="key"),
         "union_pattern": r.Alternatives(),
         # Scopes
+        "parameters": r.Assign("*"),  # left over from a broken function
         "module block": r.Block(scope=False),
         "function_definition": r.Do(_DEFAULTS, r.Assign("name"), r.Function()),
         "lambda": r.Do(_DEFAULTS, r.Function()),

@@ -80,6 +80,7 @@ TABLE = Table(
         "as_pattern": r.Pattern(),
         "alternative_pattern": r.Alternatives(),
         # Scopes
+        "method_parameters": r.Assign("*"),  # left over from a broken function
         "program then else do ensure block_body": _STATEMENTS,
         "method singleton_method": r.Do("object", r.Function(isolated=True)),
         "class module singleton_class": r.Do("superclass value", r.Function("", isolated=True)),

@@ -3,7 +3,7 @@ from flowsift.flow.program import Capture
 from flowsift.flow.walk import FUNCTION, LOCAL, Table
 
 _NO_VARIABLES = (
-    "scoped_identifier scoped_type_identifier label lifetime type_arguments attribute_item "
+    "scoped_identifier scoped_type_identifier label lifetime type_arguments function_type attribute_item "
     "inner_attribute_item use_declaration extern_crate_declaration macro_definition struct_item enum_item "
     "union_item type_item function_signature_item range_pattern"
 )
@@ -50,6 +50,7 @@ TABLE = Table(
         "self_parameter": r.Pattern("#self"),
         "or_pattern": r.Alternatives(),
         # Scopes
+        "parameters": r.Assign("*", "", LOCAL),  # left over from a broken function
         "expression_statement": r.Has("#;", r.Discard()),
         "block": r.Has("#label", r.Labelled("#label", r.Block()), r.Block()),
         "mod_item impl_item trait_item": r.Only("body"),
