@@ -60,7 +60,7 @@ class Rule:
 
     def test(self, walk: Walk, node: Node, failures: list[int]) -> Steps:
         """Evaluate it as a condition: go on where it holds, and add the blocks where it does not."""
-        yield node
+        yield self.visit(walk, node)
         failures.append(walk.fork())
 
     def bind(self, walk: Walk, node: Node, value: Value, binding: Binding) -> Steps:

@@ -83,7 +83,7 @@ class Defer(Rule):
 class Call(Rule):
     """A plain `callee` counts only if it is a variable. Those named in `stops` never return."""
 
-    def __init__(self, callee: str = "function", rest: str = "arguments", *, stops: str = "") -> None:
+    def __init__(self, callee: str = "0", rest: str = "arguments", *, stops: str = "") -> None:
         self.callee, self.rest, self.stops = select(callee), select(rest), frozenset(stops.encode().split())
         self.longest = max(map(len, self.stops), default=0)
 

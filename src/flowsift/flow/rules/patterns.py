@@ -51,6 +51,8 @@ class Group(Rule):
         parts = self.parts(node)
         if not parts:
             return super().test(walk, node, failures)
+        if len(parts) == 1 and not isinstance(rule := walk.rule(parts[0]), Group):
+            return rule.test(walk, parts[0], failures)
         return self.test_last(walk, parts, failures)
 
     def test_last(self, walk: Walk, parts: list[Node], failures: list[int]) -> Steps:

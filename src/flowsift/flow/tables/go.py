@@ -10,7 +10,7 @@ TABLE = Table(
     rules={
         # Expressions
         "identifier": r.Name(blank="_"),
-        "selector_expression": r.Only("operand"),
+        "selector_expression": r.Only("0"),
         "call_expression": r.Call(stops="panic os.Exit log.Fatal log.Fatalf log.Fatalln"),
         "argument_list": r.Arguments("unary_expression", lends="?&/operand"),
         "parenthesized_expression": r.Group(),

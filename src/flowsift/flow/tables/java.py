@@ -26,7 +26,7 @@ TABLE = Table(
     rules={
         # Expressions
         "identifier": r.Name(),
-        "field_access": r.Only("object"),
+        "field_access": r.Only("0"),
         "method_invocation": r.Call("", "object arguments"),
         "method_reference": r.Only("0"),
         _NO_VARIABLES: r.IGNORE,

@@ -17,9 +17,9 @@ TABLE = Table(
         # Expressions
         "identifier shorthand_property_identifier shorthand_property_identifier_pattern": r.Name(),
         "type_identifier": r.Name(use=0),
-        "member_expression": r.Only("object"),
+        "member_expression": r.Only("0"),
         "call_expression": r.Call(stops="process.exit"),
-        "new_expression": r.Call("constructor"),
+        "new_expression": r.Call(),
         "parenthesized_expression sequence_expression else_clause non_null_expression": r.Group(),
         "as_expression satisfies_expression": r.Group("0"),
         "binary_expression": r.When(

@@ -21,7 +21,7 @@ TABLE = Table(
     rules={
         # Expressions
         "identifier": r.Name(),
-        "attribute": r.Only("object"),
+        "attribute": r.Only("0"),
         "keyword_argument": r.Only("value"),
         "call": r.Call(stops="sys.exit os._exit"),
         "type future_import_statement": r.IGNORE,
