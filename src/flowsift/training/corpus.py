@@ -1,0 +1,140 @@
+"""Source trees to training data, one file at a time.
+
+Test sets are read first, then the test part, the validation part and the training part. A function is
+dropped if a near-duplicate came before it, so nothing is trained on that resembles what is scored.
+"""
+
+import json
+import os
+import re
+from collections import Counter
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import closing
+from dataclasses import asdict, dataclass, field, replace
+from hashlib import sha256
+from itertools import islice
+from pathlib import Path
+from typing import TypeVar
+
+from flowsift.errors import FlowsiftError
+from flowsift.index.walk import NotSearchableError, SourceFile, walk
+from flowsift.syntax import LANGUAGES, language_of
+from flowsift.training.examples import Example, file_examples
+from flowsift.training.exclusions import test_set_texts
+from flowsift.training.near_duplicates import NearDuplicates
+
+T = TypeVar("T")
+
+FORMAT = 1
+PARTS = ("test", "valid", "train")
+MANIFEST = "corpus.json"
+MIN_PROJECTS_TO_SPLIT = 5
+
+_TEST_PATH = re.compile(r"(?:^|/)(?:[Tt]ests?|testdata|specs?|__tests__)/|[._](?:test|spec)\.\w+$")
+
+
+@dataclass
+class Summary:
+    split_by: str
+    functions: dict[str, Counter[str]] = field(default_factory=lambda: {part: Counter() for part in PARTS})
+    documented: dict[str, Counter[str]] = field(default_factory=lambda: {part: Counter() for part in PARTS})
+    dropped: Counter[str] = field(default_factory=Counter)
+    skipped: dict[str, str] = field(default_factory=dict)  # file: reason
+
+
+def build_corpus(
+    projects: Sequence[Path],
+    out: Path,
+    *,
+    valid: Sequence[Path] = (),
+    test: Sequence[Path] = (),
+    exclude: Sequence[Path] = (),
+    per_project: int | None = None,
+    on_project: Callable[[str], None] = lambda name: None,
+) -> Summary:
+    """Each folder is one project. Unless `valid` or `test` name them, a tenth is drawn for each."""
+    for path in (*projects, *valid, *test, *exclude):
+        path.stat()
+    if (
+        out.exists()
+        and not (out / MANIFEST).exists()
+        and any(file.suffix != ".part" for file in out.iterdir())
+    ):
+        raise FlowsiftError(f"{out} holds something other than a corpus; choose another folder")
+    by_file = not valid and not test and len(projects) < MIN_PROJECTS_TO_SPLIT
+    parts = {"test": test, "valid": valid, "train": projects}
+    if by_file:
+        parts = dict.fromkeys(PARTS, projects)
+    elif not valid and not test:
+        parts = _draw_parts(sorted(projects, key=lambda project: _shuffled(project.resolve().name)))
+    summary = Summary("file" if by_file else "project")
+
+    out.mkdir(parents=True, exist_ok=True)
+    with closing(NearDuplicates()) as seen:
+        for path in exclude:
+            on_project(path.name)
+            for text in test_set_texts(path):
+                seen.add(seen.signature(text), "close to a test set")
+                seen.add_phrase(text)
+        for part, roots in parts.items():
+            with (out / f"{part}.part").open("w", encoding="utf-8") as stream:
+                for root in roots:
+                    on_project(root.name)
+                    files = _source_files(root, summary)
+                    candidates = _fit_examples(root, _draw_parts(files)[part] if by_file else files, summary)
+                    for example in islice(_novel(candidates, seen, summary), per_project):
+                        stream.write(json.dumps(asdict(example)) + "\n")
+                        summary.functions[part][example.language] += 1
+                        summary.documented[part][example.language] += bool(example.query)
+    if not summary.functions["train"]:
+        for part in PARTS:
+            (out / f"{part}.part").unlink()
+        raise FlowsiftError(f"found no functions to train on; the languages are {', '.join(LANGUAGES)}")
+    (out / MANIFEST).write_text(json.dumps({"format": FORMAT, **vars(summary)}, indent=2) + "\n")
+    for part in PARTS:
+        (out / f"{part}.part").replace(out / f"{part}.jsonl")
+    return summary
+
+
+def _shuffled(name: str) -> bytes:
+    return sha256(os.fsencode(name)).digest()
+
+
+def _draw_parts(shuffled: Sequence[T]) -> dict[str, Sequence[T]]:
+    tenth = max(round(len(shuffled) / 10), 1) if len(shuffled) >= len(PARTS) else 0
+    return {"test": shuffled[:tenth], "valid": shuffled[tenth : 2 * tenth], "train": shuffled[2 * tenth :]}
+
+
+def _source_files(root: Path, summary: Summary) -> list[SourceFile]:
+    """In shuffled order, so that a limit on a project's functions takes a fair sample."""
+    listing = walk(root.resolve())
+    summary.skipped |= {f"{root.name}/{path}": reason for path, reason in listing.skipped}
+    files = [file for file in listing.files if language_of(file.path) and not _TEST_PATH.search(file.path)]
+    return sorted(files, key=lambda file: _shuffled(file.path))
+
+
+def _fit_examples(root: Path, files: Sequence[SourceFile], summary: Summary) -> Iterator[Example]:
+    for file in files:
+        try:
+            found = file_examples(file, root.resolve().name)
+        except (NotSearchableError, OSError) as error:
+            summary.skipped[f"{root.name}/{file.path}"] = str(error)
+            continue
+        for example, reason in found:
+            if reason:
+                summary.dropped[reason] += 1
+            else:
+                yield example
+
+
+def _novel(candidates: Iterator[Example], seen: NearDuplicates, summary: Summary) -> Iterator[Example]:
+    for example in candidates:
+        signature = seen.signature(example.code)
+        # Some test sets keep the docstring in the code.
+        reason = seen.find(signature) or (example.doc_at and seen.find(seen.signature(example.documented)))
+        if reason:
+            summary.dropped[reason] += 1
+            continue
+        seen.add(signature, "near-duplicate")
+        # A query that fits two functions would make each a false negative for the other.
+        yield example if not example.query or seen.add_phrase(example.query) else replace(example, query="")
