@@ -3,7 +3,7 @@
     python benchmarks/tune_search.py LABELS REPOSITORIES SCRATCH
 
 The semble labels name files. So that finding the right function counts too, the fit also has queries
-made of the same repositories' documentation.
+made of the same repositories' documentation. Those search all fourteen at once, as one large tree.
 """
 
 import argparse
@@ -45,13 +45,13 @@ class Sample(NamedTuple):
         return (reciprocal_rank if self.wants_function else ndcg)(hits, self.case.targets)
 
 
-def samples_of(suite: Suite, repository: str, encoder: Encoder) -> list[Sample]:
+def samples_of(suite: Suite, encoder: Encoder) -> list[Sample]:
     def work(store):
         store.refresh()
         catalog = Catalog(store)
         vectors = encoder.encode_text([case.query for case in suite.cases])
         return [
-            Sample(repository, case, gather(catalog, Query.read(case.query), vector, encoder, SHORTLIST))
+            Sample(suite.name, case, gather(catalog, Query.read(case.query), vector, encoder, SHORTLIST))
             for case, vector in zip(suite.cases, vectors, strict=True)
         ]
 
@@ -59,7 +59,7 @@ def samples_of(suite: Suite, repository: str, encoder: Encoder) -> list[Sample]:
 
 
 def fit(samples: list[Sample], without: str = "") -> dict[str, float]:
-    """Newton's method on a softmax over the candidates. Where labels name files, each file's best competes."""
+    """Newton's method on a softmax over the candidates. If labels name files, each file's best competes."""
     free = np.array([key not in FIXED and key.partition(".")[0] != without for key in WEIGHTS])
     weights = np.array([value * (key.partition(".")[0] != without) for key, value in WEIGHTS.items()])
     problems = [_problem(sample) for sample in samples]
@@ -108,10 +108,19 @@ def report(title: str, samples: list[Sample], weights: dict[str, dict[str, float
 
 def collect(labels: Path, repositories: Path, scratch: Path) -> list[Sample]:
     encoder = Encoder.load()
+    suites = list(semble_suites(labels, repositories))
+    documented = [documentation_suite(s.root, scratch / s.name, DOCUMENTATION_QUERIES) for s in suites]
     samples = []
-    for suite in semble_suites(labels, repositories):
-        documented = documentation_suite(suite.root, scratch / suite.name, DOCUMENTATION_QUERIES)
-        samples += samples_of(suite, suite.name, encoder) + samples_of(documented, suite.name, encoder)
+    for suite, copy in zip(suites, documented, strict=True):
+        cases = [
+            case._replace(
+                targets=[target._replace(path=f"{suite.name}/{target.path}") for target in case.targets]
+            )
+            for case in copy.cases
+        ]
+        samples += samples_of(suite, encoder) + samples_of(
+            Suite(suite.name, scratch.resolve(), cases), encoder
+        )
     return samples
 
 

@@ -1,6 +1,7 @@
 """Search for agents, over the Model Context Protocol."""
 
 import os
+import re
 import threading
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
@@ -117,9 +118,7 @@ def _result(hit: "Hit") -> dict[str, Any]:
 
 
 def _pattern_for(relative: str) -> list[str]:
-    from pathspec.patterns.gitignore.spec import GitIgnoreSpecPattern
-
-    return [] if relative == "." else ["/" + GitIgnoreSpecPattern.escape(relative)]
+    return [] if relative == "." else ["/" + re.sub(r"[*?[\\ ]", r"\\\g<0>", relative)]
 
 
 @contextmanager

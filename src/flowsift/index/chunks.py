@@ -49,7 +49,7 @@ def split(source: str, language: str) -> list[Chunk]:
         for piece in _pieces(lines, starts, range(first, stop), limit):
             end = starts[piece.stop] - 1
             for start in range(starts[piece.start], end, limit):  # More than one only for a very long line.
-                if _CONTENT.search(source, start, min(start + limit, end)):
+                if _CONTENT.search(source[start : min(start + limit, end)]):
                     chunks.append(_chunk(start, min(start + limit, end), piece, owner))
     return chunks
 

@@ -73,7 +73,7 @@ def definitions(parsed: Parsed, long_function: int) -> Iterator[Definition]:
             if in_function and node.end_byte - node.start_byte <= long_function:
                 continue
         # Small nodes are nearly all of a tree, and a definition that small is better left in its context.
-        smallest = 200 if in_function else 12
+        smallest = 200 if in_function else 6
         pending += [
             (child, scope, in_function)
             for child in reversed(node.named_children)

@@ -5,27 +5,42 @@ import re
 import subprocess
 from contextlib import suppress
 from dataclasses import dataclass
+from io import BytesIO
 from pathlib import Path
 
 from flowsift.text import read_text
 
 
 class Patterns:
-    """The lines of one .gitignore file."""
+    """The lines of one .gitignore file. Dulwich knows their grammar; RE2 tries them all in one pass."""
 
     def __init__(self, lines: list[str]) -> None:
-        from pathspec import GitIgnoreSpec  # 30 ms, which a tree without rules need not spend
-        from pathspec.patterns.gitignore.spec import GitIgnoreSpecPattern
+        import re2  # Only a tree with rules pays for these imports.
+        from dulwich.ignore import read_ignore_patterns, translate
+        from dulwich.wildmatch import MalformedPattern
 
-        patterns = []
-        for line in lines:
-            with suppress(ValueError, re.error):  # Git, too, passes over a pattern that is not valid.
-                patterns.append(GitIgnoreSpecPattern(line))
-        self._spec = GitIgnoreSpec(patterns)
+        options = re2.Options()
+        options.encoding, options.log_errors = re2.Options.Encoding.LATIN1, False  # Git compares bytes.
+        options.max_mem = 1 << 30  # A ceiling only; the default stops at a few thousand patterns.
+        self._set = re2.Set.MatchSet(options)
+        self._verdicts = []
+        for line in read_ignore_patterns(BytesIO(os.fsencode("\n".join(lines)))):
+            # "a/**" is all that is inside a, and not a itself.
+            pattern = re.sub(rb"/\*\*(/?)$", rb"/**/*\1", line.removeprefix(b"!"))
+            with suppress(MalformedPattern, re2.error):  # In git, too, such a pattern matches nothing.
+                self._set.Add(translate(pattern).removesuffix(rb"\Z") + rb"\z")
+                self._verdicts.append(not line.startswith(b"!"))
+        self._set.Compile()
 
     def verdict(self, path: str) -> bool | None:
-        """True if a line matches, False if a "!" line does, None if none has a say."""
-        return self._spec.check_file(path.encode(errors="replace").decode()).include
+        """By the last line that matches: False if it has a "!". A folder's path ends with "/"."""
+        matches = self._set.Match(os.fsencode(path))
+        return self._verdicts[max(matches)] if matches else None
+
+    def cover(self, path: str) -> bool:
+        """Whether they match a file, or a folder above it."""
+        ends = [slash.end() for slash in re.finditer("/", path)]
+        return any(self.verdict(path[:end]) for end in [*ends, len(path)])
 
 
 @dataclass(frozen=True)
@@ -56,7 +71,9 @@ class Rules:
 
     def ignore(self, path: str, *, is_folder: bool) -> bool:
         for base, patterns in reversed(self.layers):
-            if (verdict := patterns.verdict(path[len(base) :] + "/" * is_folder)) is not None:
+            if (
+                verdict := patterns.verdict(path[len(base) :].replace(os.sep, "/") + "/" * is_folder)
+            ) is not None:
                 return verdict
         return False
 

@@ -53,8 +53,7 @@ class SourceFile:
             if self.language == UNKNOWN:
                 return ""  # Nothing suggested that it was source, so there is nothing to report.
             raise NotSearchableError("binary")
-        long_lines = len(text) > MAX_MEAN_LINE * (text.count("\n") + 5)
-        if self.path.endswith((".min.js", ".min.css")) or (long_lines and self.language not in PROSE):
+        if self.path.endswith((".min.js", ".min.css")) or (self.language not in PROSE and _is_dense(text)):
             raise NotSearchableError("minified")
         return text
 
@@ -100,6 +99,12 @@ def wait_until_settled(files: list[SourceFile]) -> None:
             if abs(now - changed) < tick:
                 wait = max(wait, changed + tick - now)
     time.sleep(wait)
+
+
+def _is_dense(text: str) -> bool:
+    """Long lines, full of statements. An embedded image makes a line long too, but is only one."""
+    lines = text.count("\n") + 5
+    return len(text) > MAX_MEAN_LINE * lines and sum(map(text.count, ";,{")) > 5 * lines
 
 
 def _entries(root: Path) -> Iterator[tuple[str, os.stat_result | OSError]]:

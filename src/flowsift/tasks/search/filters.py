@@ -16,8 +16,8 @@ def file_filter(language: Names, include: Names, exclude: Names) -> Callable[[st
     def wanted(path: str, file_language: str) -> bool:
         return (
             (not languages or file_language in languages)
-            and (included is None or bool(included.verdict(path)))
-            and (excluded is None or not excluded.verdict(path))
+            and (included is None or included.cover(path))
+            and (excluded is None or not excluded.cover(path))
         )
 
     return wanted
