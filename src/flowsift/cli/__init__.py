@@ -9,6 +9,7 @@ from flowsift.cli.console import notice
 from flowsift.cli.corpus import corpus
 from flowsift.cli.evaluate import evaluate
 from flowsift.cli.flow import flow
+from flowsift.cli.reduce import reduce
 from flowsift.cli.search import index, mcp, search
 from flowsift.cli.train import train
 from flowsift.errors import FlowsiftError
@@ -24,6 +25,7 @@ app.command()(search)
 app.command()(index)
 app.command()(mcp)
 app.command()(flow)
+app.command()(reduce)
 app.command()(corpus)
 app.add_typer(train, name="train")
 app.add_typer(evaluate, name="eval")

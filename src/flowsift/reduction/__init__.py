@@ -5,9 +5,10 @@ from flowsift.reduction.judge import Progress
 from flowsift.reduction.memory import Memory
 from flowsift.reduction.program import Candidate
 from flowsift.reduction.reducer import reduce
-from flowsift.reduction.result import Counts, Reduction, Step
+from flowsift.reduction.result import Alternative, Counts, Reduction, Step
 
 __all__ = [
+    "Alternative",
     "Candidate",
     "Counts",
     "Memory",

@@ -22,7 +22,7 @@ def ddmin(judge: Judge) -> None:
 
 def _minimise(judge: Judge, items: list[Kept]) -> None:
     """Delete items, each a group of units, until no one of them can go."""
-    items = [item for item in items if judge.program.protected.isdisjoint(item)]
+    items = [item for item in items if item and judge.program.protected.isdisjoint(item)]
     fixed = set(judge.best).difference(*items)
     count = 2
     while items:

@@ -71,7 +71,9 @@ class Goal:
 
 def _label(answer: object) -> Hashable:
     if isinstance(answer, Mapping):
-        values = [_number(value, "a probability must be a number") for value in answer.values()]
+        values = list(answer.values())
+        if set(map(type, values)) != {float} or math.isnan(sum(values)):  # else spare thousands of checks
+            values = [_number(value, "a probability must be a number") for value in values]
         if not values or min(values) < 0 or max(values) > 1 + _NOISE:
             raise ModelError(f"probabilities lie between 0 and 1, but the model gave {reprlib.repr(answer)}")
         return list(answer)[values.index(max(values))]  # type: ignore[no-any-return]
@@ -79,7 +81,7 @@ def _label(answer: object) -> Hashable:
         answer = answer.tolist()
     if isinstance(answer, float) and not answer.is_integer():
         raise ModelError(f"the model gave {answer:.4g}, which is a score and no label: set a threshold")
-    if not isinstance(answer, Hashable):
+    if answer is None or not isinstance(answer, Hashable):
         raise ModelError(f"the model gave {reprlib.repr(answer)}, not a label or a mapping of probabilities")
     return answer
 

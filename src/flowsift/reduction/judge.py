@@ -1,6 +1,8 @@
 """The only door to the model: caching, batches, the budget and the trace."""
 
 import time
+from array import array
+from collections import deque
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass
 from hashlib import blake2b
@@ -11,6 +13,9 @@ from flowsift.reduction.goal import Goal, ModelError, Predict, Verdict
 from flowsift.reduction.memory import Memory
 from flowsift.reduction.program import Candidate, Program
 from flowsift.reduction.units import Kept
+
+RECENT = 64  # trials that the beliefs learn from, which bounds the work for each call
+RECALLED = 16  # answers taken over from other programs
 
 
 class BudgetSpentError(Exception):
@@ -25,6 +30,7 @@ class Budget:
 
 
 class Trial(NamedTuple):
+    number: int
     kept: Kept
     verdict: Verdict
     calls: int  # so far
@@ -52,9 +58,9 @@ class Judge:
         self._started = time.perf_counter()
         self._verdicts: dict[bytes, Verdict] = {}  # by digest of the kept units
         self.goal = Goal()
-        self.trials: list[Trial] = []  # every distinct candidate, in order
+        self.recent: deque[Trial] = deque(maxlen=RECENT)  # distinct candidates, in order
         self.accepted: list[Trial] = []  # the way from the original to the best candidate
-        self.calls = self.repeats = self.tokens_fed = self.invalid = 0
+        self.calls = self.repeats = self.tokens_fed = self.invalid = self.valid = self.preserving = 0
 
     @property
     def best(self) -> Kept:
@@ -67,28 +73,51 @@ class Judge:
     def begin(self, min_probability: float | None, threshold: float | None) -> None:
         [answer] = self._answers([self.program.whole])
         self.goal = Goal.of(answer, min_probability, threshold)
-        self._accept(self._record(self.program.whole, answer))
+        self.original = self._record(self.program.whole, answer)
+        self._accept(self.original)
 
     def known(self, kept: Kept) -> Verdict | None:
-        return self._verdicts.get(_digest(repr(kept)))
+        return self._verdicts.get(_fingerprint(kept))
 
     def advance(self, candidates: Iterable[Kept]) -> Kept | None:
         """Move on to the first allowed candidate that preserves the goal; within a batch, the smallest."""
+        found = self.consider(candidates)
+        if found:
+            self._accept(found)
+        return found.kept if found else None
+
+    def consider(self, candidates: Iterable[Kept]) -> Trial | None:
         allowed = filter(self._allows, candidates)
         while batch := list(islice(allowed, self.budget.batch_size)):
-            fresh = [kept for kept in dict.fromkeys(batch) if self.known(kept) is None]
-            for kept, answer in zip(fresh, self._answers(fresh), strict=False):
-                self._record(kept, answer)
             verdicts = {kept: self.known(kept) for kept in batch}
+            fresh = [kept for kept, verdict in verdicts.items() if verdict is None]
+            for kept, answer in zip(fresh, self._answers(fresh), strict=False):
+                verdicts[kept] = self._record(kept, answer).verdict
             passing = {kept: verdict for kept, verdict in verdicts.items() if verdict and verdict.preserved}
             if passing:
                 kept = min(passing, key=len)
-                self._accept(Trial(kept, passing[kept], self.calls, self.seconds))
-                return kept
+                return Trial(self.valid, kept, passing[kept], self.calls, self.seconds)
             if None in verdicts.values():
                 raise BudgetSpentError
             self._report()
         return None
+
+    def recall(self) -> None:
+        """Take up what the model said of parts of other programs that are parts of this one too."""
+        answers = {}
+        for kept in self.memory.parts_of(self.program.texts, self.best):
+            key = _digest(self.program.render(kept))
+            if (
+                key in self.memory.answers
+                and self.known(kept) is None
+                and self.program.protected.issubset(kept)
+            ):
+                answers[kept] = self.memory.answers[key]
+        verdicts = {kept: self.goal.judge(answer) for kept, answer in answers.items()}
+        telling = sorted(answers, key=lambda kept: (not verdicts[kept].preserved, len(kept)))[:RECALLED]
+        for kept in telling:
+            self._record(kept, answers[kept])
+        self.advance(kept for kept in telling if verdicts[kept].preserved and len(kept) < len(self.best))
 
     def is_repeatable(self) -> bool | None:
         """Ask again about the result. A bare label shows little, so it is asked for several times."""
@@ -111,7 +140,8 @@ class Judge:
 
     def _answers(self, batch: list[Kept]) -> list[object]:
         """The answers for as many of the candidates, from the first on, as the budget allows."""
-        cache, asked, keys = self.memory.answers, {}, []
+        cache, keys = self.memory.answers, []
+        asked: dict[bytes, Candidate] = {}
         for kept in batch:
             candidate = Candidate.of(self.program, kept)
             key = _digest(candidate)
@@ -122,6 +152,8 @@ class Judge:
             keys.append(key)
         fresh = dict(zip(asked, self._call(list(asked.values())), strict=True)) if asked else {}
         cache.update((key, answer) for key, answer in fresh.items() if not asked[key].located)
+        for candidate in asked.values():
+            self.memory.note_part([self.program.texts[unit] for unit in candidate.kept])
         return [fresh[key] if key in fresh else cache[key] for key in keys]
 
     def _calls_left(self) -> float:
@@ -147,9 +179,11 @@ class Judge:
         return answers
 
     def _record(self, kept: Kept, answer: object) -> Trial:
-        trial = Trial(kept, self.goal.judge(answer), self.calls, self.seconds)
-        self._verdicts[_digest(repr(kept))] = trial.verdict
-        self.trials.append(trial)
+        self.valid += 1
+        trial = Trial(self.valid, kept, self.goal.judge(answer), self.calls, self.seconds)
+        self._verdicts[_fingerprint(kept)] = trial.verdict
+        self.preserving += trial.verdict.preserved
+        self.recent.append(trial)
         return trial
 
     def _accept(self, trial: Trial) -> None:
@@ -166,3 +200,7 @@ class Judge:
 
 def _digest(text: str) -> bytes:
     return blake2b(text.encode(errors="surrogatepass"), digest_size=16).digest()
+
+
+def _fingerprint(kept: Kept) -> bytes:
+    return blake2b(array("I", kept), digest_size=16).digest()

@@ -49,10 +49,12 @@ class Program:
 
         parses = self._choose_parser(self.parsed) if self.parsed and must_parse else None
         self.must_parse = parses is not None
+        self.syntax_errors = bool(self.parsed and must_parse) and parses is None
         if valid and not valid(code):
             raise FlowsiftError("`valid` refuses the original program")
-        self._checks = [lru_cache(256)(check) for check in (parses, valid) if check]
+        self._checks = [check for check in (parses, valid) if check]
         self.constrained = bool(self._checks)
+        self._check = lru_cache(256)(self._run_checks)
         self.protected = self._find_protected(protect)
         self.checked = 0
 
@@ -61,11 +63,13 @@ class Program:
 
     def is_valid(self, kept: Kept) -> bool:
         """Whether the text meets the constraints. Protected units are the caller's to keep."""
-        if not self.constrained:
-            return True
-        self.checked += 1
-        text = self.render(kept)
+        return not self.constrained or self._check(kept)
+
+    def accepts(self, text: str) -> bool:
         return all(check(text) for check in self._checks)
+
+    def breaks_between(self, left: int, right: int) -> bool:
+        return self.code.find("\n", self.units[left].end, self.starts[right]) >= 0
 
     def spans(self, kept: Kept) -> list[Span]:
         spans = [Span(*self.units[index][:2]) for index in kept]
@@ -96,6 +100,10 @@ class Program:
                 return max(self.units[index].end - position + offset, self.starts[index])
         return len(self.code)
 
+    def _run_checks(self, kept: Kept) -> bool:
+        self.checked += 1
+        return self.accepts(self.render(kept))
+
     def _lay_out(self, kept: Kept) -> str:
         if not kept:
             return ""
@@ -121,11 +129,13 @@ class Program:
             return _is_python
         if parsed.has_errors:
             return None
-        parser, frame = Parser(parsed.language.grammar), parsed.frame
+        # A part of what needed a class around it may parse without one.
+        parser, frames = Parser(parsed.language.grammar), parsed.language.frames
+        frames = frames[: frames.index(parsed.frame) + 1] if parsed.frame in frames else (parsed.frame,)
 
         def parses(text: str) -> bool:
-            source = (frame.before + text + frame.after).encode(errors="replace")
-            return not parser.parse(source).root_node.has_error
+            framed = (frame.before + text + frame.after for frame in frames)
+            return any(not parser.parse(code.encode(errors="replace")).root_node.has_error for code in framed)
 
         return parses
 

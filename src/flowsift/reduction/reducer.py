@@ -1,16 +1,19 @@
 """`reduce`: set a strategy to work, and report what it found."""
 
 from collections.abc import Callable, Iterable
+from functools import partial
+from itertools import islice
 from typing import Literal, get_args
 
 from flowsift.errors import FlowsiftError
+from flowsift.reduction.alternatives import other_results
 from flowsift.reduction.ddmin import ddmin
 from flowsift.reduction.goal import Predict
 from flowsift.reduction.guided import guided
 from flowsift.reduction.judge import Budget, BudgetSpentError, Judge, Progress, Trial
 from flowsift.reduction.memory import Memory
 from flowsift.reduction.program import Program
-from flowsift.reduction.result import Counts, Reduction, Step, Stop
+from flowsift.reduction.result import Alternative, Counts, Reduction, Step, Stop
 from flowsift.reduction.units import UnitName
 from flowsift.syntax import Language
 
@@ -30,6 +33,7 @@ def reduce(
     protect: Iterable[str | tuple[int, int]] = (),
     valid: Callable[[str], bool] | None = None,
     hint: str = "",
+    alternatives: int = 0,
     memory: Memory | None = None,
     batch_size: int = 1,
     max_calls: int | None = None,
@@ -41,66 +45,106 @@ def reduce(
     `predict` takes a list of programs. For each it returns a label, a mapping from label to
     probability or, with `threshold`, a score that must stay at least that high.
 
-    Without a `language` the code is plain text. `must_parse` holds if the original parses;
-    `valid` is a further condition on each candidate's text. `unit="word"` is like "token", but
-    splits strings and comments. `protect` takes token texts and character spans. Tokens that share
-    words with `hint`, such as a search query, are tried first. Ctrl-C or a spent budget returns
-    the best candidate so far, with `stopped` set.
+    Without a `language` the code is plain text. `must_parse` holds if the original parses; `valid`
+    is a further condition on each candidate's text. `unit="word"` is like "token", but splits
+    strings and comments. `protect` takes token texts and character spans. Tokens that share words
+    with the label or with `hint`, such as a search query, are tried first. `alternatives` asks for
+    up to that many other minimal results. Ctrl-C or a spent budget returns the best candidate so
+    far, with `stopped` set.
     """
     budget = Budget(batch_size, max_calls, max_seconds)
     _check_options(unit, strategy, budget, min_probability, threshold)
     program = Program(code, language, unit, must_parse, protect, valid)
     judge = Judge(program, predict, budget, memory or Memory(), on_progress)
     judge.begin(min_probability, threshold)
-    label = judge.goal.label
-    stopped: Stop | None = None
-    deterministic = None
+    if isinstance(judge.goal.label, str):
+        hint += f" {judge.goal.label}"
+    search = ddmin if strategy == "ddmin" else partial(guided, hint=hint)
+    run = _Run(judge)
     try:
-        if strategy == "ddmin":
-            ddmin(judge)
-        else:
-            guided(judge, f"{hint} {label}" if isinstance(label, str) else hint)
-        deterministic = judge.is_repeatable()
+        run.carry_out(search, alternatives)
     except BudgetSpentError:
-        stopped = "budget"
+        run.stopped = "budget"
     except KeyboardInterrupt:
-        stopped = "interrupted"
-    if not stopped:
-        judge.memory.learn(label, program.texts, (program.texts[index] for index in judge.best))
-    trace = [_step(program, trial) for trial in judge.accepted]
-    return Reduction(
-        code=trace[-1].code,
-        kept=trace[-1].kept,
-        tokens_before=len(program.tokens),
-        tokens_after=trace[-1].tokens,
-        tokens_protected=program.count_tokens(program.protected),
-        calls=judge.calls,
-        minimal=not stopped and deterministic is not False,
-        label=label,
-        score=trace[-1].score,
-        must_parse=program.must_parse,
-        deterministic=deterministic,
-        stopped=stopped,
-        seconds=judge.seconds,
-        counts=Counts(
-            tried=len(judge.trials) + judge.invalid,
-            valid=len(judge.trials),
-            preserving=sum(trial.verdict.preserved for trial in judge.trials),
-            distinct_calls=judge.calls - judge.repeats,
-            tokens_fed=judge.tokens_fed,
-            parse_checks=program.checked,
-        ),
-        language=program.parsed.language.name if program.parsed else None,
-        original=code,
-        trace=trace,
-        alternatives=[],
-    )
+        run.stopped = "interrupted"
+    return run.result()
 
 
-def _step(program: Program, trial: Trial) -> Step:
+class _Run:
+    """The stages of a reduction, and whatever they have settled when one of them is cut short."""
+
+    def __init__(self, judge: Judge) -> None:
+        self._judge = judge
+        self._finished: list[Trial] = []  # the way to the main result, once that is minimal
+        self._deterministic: bool | None = None
+        self._others: list[Trial] = []
+        self.stopped: Stop | None = None
+
+    def carry_out(self, search: Callable[[Judge], None], alternatives: int) -> None:
+        judge, texts = self._judge, self._judge.program.texts
+        search(judge)
+        self._finished = list(judge.accepted)
+        judge.memory.learn(judge.goal.label, texts, (texts[unit] for unit in judge.best))
+        self._deterministic = judge.is_repeatable()
+        judge.consider([()])  # ddmin may never have asked
+        if self._deterministic and alternatives > 0:
+            for other in islice(other_results(judge, search), alternatives):
+                self._others.append(other)
+
+    def result(self) -> Reduction:
+        judge, program = self._judge, self._judge.program
+        trace = _trace(program, self._finished or judge.accepted)
+        last = _alternative(program, (self._finished or judge.accepted)[-1])
+        empty = judge.known(())
+        return Reduction(
+            code=last.code,
+            kept=last.kept,
+            tokens_before=len(program.tokens),
+            tokens_after=last.tokens,
+            tokens_protected=program.count_tokens(program.protected),
+            calls=judge.calls,
+            minimal=bool(self._finished) and self._deterministic is not False,
+            label=judge.goal.label,
+            score=last.score,
+            min_probability=judge.goal.min_probability,
+            threshold=judge.goal.threshold,
+            must_parse=program.must_parse,
+            syntax_errors=program.syntax_errors,
+            empty_suffices=bool(empty and empty.preserved),
+            deterministic=self._deterministic,
+            stopped=self.stopped,
+            seconds=judge.seconds,
+            counts=Counts(
+                tried=judge.valid + judge.invalid,
+                valid=judge.valid,
+                preserving=judge.preserving,
+                distinct_calls=judge.calls - judge.repeats,
+                tokens_fed=judge.tokens_fed,
+                parse_checks=program.checked,
+            ),
+            language=program.parsed.language.name if program.parsed else None,
+            original=program.code,
+            trace=trace,
+            alternatives=[_alternative(program, other) for other in self._others],
+        )
+
+
+def _trace(program: Program, accepted: list[Trial]) -> list[Step]:
+    steps, before = [], program.whole
+    for _, kept, verdict, calls, seconds in accepted:
+        removed = program.spans(tuple(sorted(set(before).difference(kept))))
+        steps.append(
+            Step(program.render(kept), removed, program.count_tokens(kept), verdict.score, calls, seconds)
+        )
+        before = kept
+    return steps
+
+
+def _alternative(program: Program, trial: Trial) -> Alternative:
     kept = trial.kept
-    code, tokens = program.render(kept), program.count_tokens(kept)
-    return Step(code, program.spans(kept), tokens, trial.verdict.score, trial.calls, trial.seconds)
+    return Alternative(
+        program.render(kept), program.spans(kept), program.count_tokens(kept), trial.verdict.score
+    )
 
 
 def _check_options(

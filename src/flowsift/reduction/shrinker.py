@@ -3,14 +3,16 @@
 from bisect import bisect_left
 from collections import deque
 from collections.abc import Iterable, Iterator
-from itertools import groupby, islice, pairwise
+from itertools import groupby, islice, pairwise, product
 
 from flowsift.reduction.program import Program
 from flowsift.reduction.tree import Branch, replace
 from flowsift.reduction.units import Kept
 
-TRIES = 6  # hoists, or separators, tried in one place
+TRIES = 6  # hoists tried at each end of a path
+NEAR = 8  # tokens at each end of a gap among which a separator is looked for
 EFFORT = 40  # times that a part may be parsed over while it shrinks, so that the work stays linear
+SCATTERED = 64  # With more wanted units than this, the syntax that they need is most of the program.
 
 
 class Shrinker:
@@ -19,60 +21,64 @@ class Shrinker:
         self.root = Branch.root(program)
         self._shrunk: dict[tuple[Kept, Kept], Kept] = {}
 
-    def around(self, wanted: Iterable[int], kept: Kept) -> Kept:
-        """A small valid part of `kept` that holds the wanted units and the protected ones."""
-        needed = tuple(sorted(self._program.protected.union(wanted)))
-        if self._program.is_valid(needed):
-            return needed
-        # Statements that parse alone can shrink alone: short checks, and the same ones recur.
-        parts = [self._shrink(island, island.within(kept), needed) for island in self._islands(needed, kept)]
-        joined = tuple(unit for part in parts for unit in part)
-        if parts and self._program.is_valid(joined):
-            return joined
-        return self._shrink(self.root, kept, needed)
+    def attempts(self, wanted: Kept, kept: Kept) -> Iterator[Kept]:
+        """Valid parts of `kept` close to the wanted units: a cheap one, then one that holds them all."""
+        if self._program.is_valid(wanted):
+            yield wanted
+            return
+        strung = self._string_together(wanted, kept)
+        if self._program.protected.issubset(strung) and self._program.is_valid(strung):
+            yield strung
+            if set(wanted).issubset(strung):
+                return
+        if len(wanted) <= SCATTERED:
+            yield self.around(wanted, kept)
+
+    def around(self, wanted: Kept, kept: Kept) -> Kept:
+        """A small valid part of `kept` that holds all the wanted units."""
+        if (wanted, kept) not in self._shrunk:
+            self._shrunk[wanted, kept] = _Descent(self._program, kept, wanted).run(self.root)
+        return self._shrunk[wanted, kept]
+
+    def _string_together(self, wanted: Kept, kept: Kept) -> Kept:
+        """Make short statements of the wanted units, such as `a; b.c;`, and leave out those that fit none."""
+        program = self._program
+        semicolons = [unit for unit in kept if program.texts[unit] == ";"]
+        done: list[int] = []
+        body: Kept = ()
+        end: Kept = ()
+        for unit in wanted:
+            if end == (unit,):
+                continue
+            place = bisect_left(semicolons, unit + 1)
+            ends = [(semicolon,) for semicolon in semicolons[place : place + 1]] + [()]
+            apart = not body or (end[0] < unit if end else program.breaks_between(body[-1], unit))
+            if apart:
+                bodies: list[Kept] = [(unit,)]
+            else:
+                gap = kept[bisect_left(kept, body[-1] + 1) : bisect_left(kept, unit)]
+                bodies = [(*body, *mark, unit) for mark in (*_separators(program, gap), ())]
+            for longer, longer_end in product(bodies, ends):
+                recent = (
+                    longer if len(body) < NEAR or apart else longer[len(body) - 1 :]
+                )  # or checks would grow
+                if program.is_valid(recent + longer_end):
+                    done += body + end if apart else ()
+                    body, end = longer, longer_end
+                    break
+        return (*done, *body, *end)
 
     def without(self, unwanted: Iterable[int], kept: Kept) -> Kept:
         """`kept` less the smallest branch that can go around each unwanted unit, where one can."""
         for unit in unwanted:
             if replace(kept, unit, unit + 1) == kept:
                 continue
-            for branch in reversed(list(self.root.path(unit, unit))[-2 * TRIES :]):
+            for branch in reversed([self.root, *self.root.path(unit, unit)][-2 * TRIES :]):
                 smaller = replace(kept, branch.start, branch.end)
                 if self._program.protected.issubset(smaller) and self._program.is_valid(smaller):
                     kept = smaller
                     break
         return kept
-
-    def _islands(self, needed: Kept, kept: Kept) -> list[Branch]:
-        """The lowest branches that are valid alone and between them hold all that is needed."""
-        islands: list[Branch] = []
-        for unit in needed:
-            if islands and unit < islands[-1].end:
-                continue
-            lowest_first = reversed(list(self.root.path(unit, unit))[-4 * TRIES :])
-            fitting = (
-                branch
-                for branch in lowest_first
-                if self._is_statement(branch) and self._program.is_valid(branch.within(kept))
-            )
-            island = next(fitting, self.root)
-            while islands and islands[-1].start >= island.start:
-                islands.pop()
-            islands.append(island)
-        return islands
-
-    def _is_statement(self, branch: Branch) -> bool:
-        """Whether the branch ends where a statement could, so that another may follow it."""
-        program, last = self._program, branch.end - 1
-        if branch.end == len(program.units) or program.texts[last] in (";", "}"):
-            return True
-        return "\n" in program.code[program.units[last].end : program.starts[last + 1]]
-
-    def _shrink(self, top: Branch, kept: Kept, needed: Kept) -> Kept:
-        needed = top.within(needed)
-        if (kept, needed) not in self._shrunk:
-            self._shrunk[kept, needed] = _Descent(self._program, kept, needed).run(top)
-        return self._shrunk[kept, needed]
 
 
 class _Descent:
@@ -83,7 +89,7 @@ class _Descent:
         self._effort = EFFORT * (len(kept) + 50)
 
     def run(self, top: Branch) -> Kept:
-        if self._first_valid(self._shortcuts()):
+        if self._first_valid([self._needed]):
             return self._kept
         pending = deque([top])
         while pending and self._effort > 0:
@@ -93,17 +99,9 @@ class _Descent:
             pending += (child for child in branch.children if len(child.within(self._kept)) > 1)
         for left, right in pairwise((top.start - 1, *self._needed, top.end)):
             gap = self._kept[bisect_left(self._kept, left + 1) : bisect_left(self._kept, right)]
-            rests = [(), *self._separators(gap)] if len(gap) > 1 else [()] * len(gap)
+            rests = [(), *_separators(self._program, gap)] if len(gap) > 1 else [()] * len(gap)
             self._first_valid(replace(self._kept, left + 1, right, rest) for rest in rests)
         return self._kept
-
-    def _shortcuts(self) -> Iterator[Kept]:
-        """Most names need no more than a semicolon."""
-        yield self._needed
-        if self._needed:
-            following = self._kept[bisect_left(self._kept, self._needed[-1] + 1) :]
-            ends = (unit for unit in following if self._program.texts[unit] == ";")
-            yield from ((*self._needed, end) for end in islice(ends, 1))
 
     def _heirs(self, branch: Branch) -> list[Branch]:
         """Descendants that might take a branch's place, the smallest first."""
@@ -145,11 +143,6 @@ class _Descent:
         text = self._program.texts[branch.start]
         return branch.end - branch.start > 1 or len(text) > 2 or text[0].isalnum()
 
-    def _separators(self, gap: Kept) -> list[Kept]:
-        texts = self._program.texts
-        marks = {texts[unit]: unit for unit in gap if texts[unit] in (";", ",", ".", "=")}
-        return [(unit,) for unit in marks.values()]
-
     def _first_valid(self, candidates: Iterable[Kept]) -> bool:
         for candidate in candidates:
             if self._effort > 0 and len(candidate) < len(self._kept):
@@ -158,3 +151,13 @@ class _Descent:
                     self._kept = candidate
                     return True
         return False
+
+
+def _separators(program: Program, gap: Kept) -> list[Kept]:
+    """A few different tokens of a gap that might hold its two sides together, such as `,` or `+`."""
+    marks = {
+        program.texts[unit]: unit
+        for unit in gap[:NEAR] + gap[-NEAR:]
+        if not program.texts[unit].strip(";,.=+-*/<>&|%")
+    }
+    return [(unit,) for unit in islice(marks.values(), 3)]

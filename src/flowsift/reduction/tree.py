@@ -50,6 +50,23 @@ class Branch:
     def living_children(self, kept: Kept) -> list["Branch"]:
         return [child for child in self.children if child.within(kept)]
 
+    def blocks(self, kept: Kept, most: int) -> list[int]:
+        """Cut `kept` into runs of whole siblings, of at most `most` units. Gives the length of each."""
+        lengths: list[int] = []
+        pending, open_run = [self], False
+        while pending:
+            branch = pending.pop()
+            length = len(branch.within(kept))
+            if length > most:
+                pending += reversed(branch.children)
+                open_run = False
+            elif open_run and lengths[-1] + length <= most:
+                lengths[-1] += length
+            elif length:
+                lengths.append(length)
+                open_run = True
+        return lengths
+
     def path(self, first: int, last: int) -> Iterator["Branch"]:
         """The descendants that hold both units, from the top down."""
         branch = self

@@ -1,0 +1,60 @@
+"""A Hugging Face sequence classifier, by name or folder."""
+
+import os
+from pathlib import Path
+
+from flowsift.errors import FlowsiftError, require_extra
+
+
+class Classifier:
+    """Probabilities by label; a score if the model has one output."""
+
+    def __init__(self, name: str | Path) -> None:
+        path = Path(name)
+        is_local = isinstance(name, Path) or path.is_file() or ("/" in name and path.parent.is_dir())
+        if is_local and not path.is_dir():  # A mistyped path must not be sent to the hub.
+            raise FlowsiftError(f"no classifier at {name}: give a folder, a hub name or module:function")
+        require_extra("torch", "a Hugging Face classifier")
+        os.environ.setdefault("HF_HUB_DISABLE_TELEMETRY", "1")
+        import transformers
+
+        transformers.logging.set_verbosity_error()  # type: ignore[no-untyped-call]
+        transformers.logging.disable_progress_bar()  # type: ignore[no-untyped-call]
+        try:
+            self._model, loading = transformers.AutoModelForSequenceClassification.from_pretrained(
+                name, trust_remote_code=False, output_loading_info=True
+            )
+            self._tokenizer = transformers.AutoTokenizer.from_pretrained(name, trust_remote_code=False)
+        except Exception as error:  # The hub, the file formats and each architecture raise their own.
+            reason = str(error).strip().partition("\n")[0]
+            raise FlowsiftError(f"cannot load the classifier {str(name)!r}: {reason}") from error
+        if loading["missing_keys"]:  # transformers fills them at random, and the answers would be noise
+            raise FlowsiftError(
+                f"{str(name)!r} has no trained classifier ({min(loading['missing_keys'])} is missing); "
+                "an encoder needs a query or labels to choose among"
+            )
+        # RoBERTa's first two positions are not for tokens.
+        positions = getattr(self._model.config, "max_position_embeddings", 1 << 20)
+        stated = self._tokenizer.model_max_length
+        self.window: int = stated if stated <= positions else positions - 2
+        self.cut = 0  # programs that were longer than the window
+
+    def __call__(self, programs: list[str]) -> list[dict[str, float] | float]:
+        # One at a time: nothing is padded, and no answer depends on its batch.
+        return [self._answer(str(program)) for program in programs]
+
+    def _answer(self, program: str) -> dict[str, float] | float:
+        import torch
+
+        tokenizer, config = self._tokenizer, self._model.config
+        length = len(tokenizer(program)["input_ids"])
+        self.cut += length > self.window
+        text = program if length else tokenizer.eos_token  # GPT-2's kind cannot run on no tokens
+        inputs = tokenizer(text, truncation=True, max_length=self.window, return_tensors="pt")
+        with torch.inference_mode():
+            logits = self._model(**inputs).logits[0].double()
+        if len(logits) == 1:
+            return float(logits)
+        independent = config.problem_type == "multi_label_classification"
+        probabilities = logits.sigmoid() if independent else logits.softmax(0)
+        return {config.id2label[index]: value for index, value in enumerate(probabilities.tolist())}
