@@ -50,7 +50,7 @@ def test_the_terminal_shows_what_was_kept_and_no_escapes(run):
     lines = [line.rstrip() for line in out.splitlines()]
     assert lines[0] == "Label [red]yes, probability 0.9 -> 0.9"
     assert lines[4:6] == ["3      return needle(a) + thread", "              ^^^^^^    ^ ^^^^^^"]
-    assert "17 -> 3 tokens (82% removed), 1-minimal" in out
+    assert "17 -> 3 tokens (82.4% removed), 1-minimal" in out
 
 
 def test_json_is_alone_on_standard_output_and_files_are_written(run):
@@ -113,3 +113,15 @@ def test_highlights_stay_on_their_characters(language):
     )
     lines = [line.rstrip() for line in "".join(segment.text for segment in segments).splitlines()]
     assert (lines[2], lines[-1].strip()) == (' 9      "é\ufffd" + kept', "... 7 lines")
+
+
+def test_carets_follow_wide_characters_and_wrapped_lines():
+    console = Console(width=16)
+    with console.capture() as captured:
+        console.print(render_source("名前 = one + two + three", None, 1, [(5, 8), (17, 22)], marks=True))
+    assert captured.get().splitlines() == [
+        "1  名前 = one +",
+        "          ^^^",
+        "   two + three",
+        "         ^^^^^",
+    ]

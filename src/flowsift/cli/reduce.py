@@ -48,7 +48,9 @@ def reduce(
         Option(help="What is deleted. 'word' also splits strings and comments."),
     ] = "token",
     strategy: Annotated[Literal["guided", "ddmin"], Option(help="ddmin is the baseline.")] = "guided",
-    protect: Annotated[list[str] | None, Option(help="A token that must stay. Repeat for more.")] = None,
+    protect: Annotated[
+        list[str] | None, Option(metavar="TOKEN", help="A token that must stay. Repeat for more.")
+    ] = None,
     alternatives: Annotated[int, Option(min=0, help="Look for this many other minimal results.")] = 0,
     batch_size: Annotated[int, Option(min=1, help="Candidates given to the model at once.")] = 1,
     max_calls: Annotated[int | None, Option(min=1, help="Stop after this many model calls.")] = None,

@@ -2,9 +2,9 @@
 
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from textwrap import indent
 
 from rich.console import Console
-from rich.padding import Padding
 from rich.text import Text
 
 from flowsift.cli.console import printable
@@ -38,7 +38,7 @@ def show(result: Reduction, alternatives_asked: int) -> None:
 
     def quote(title: str, code: str) -> None:
         say(f"\n{title}", "bold")
-        console.print(Padding.indent(Text(printable(code.rstrip()) or "(the empty program)"), 4))
+        say(indent(code.rstrip() or "(the empty program)", "    "))
 
     say(headline(result) + "\n", "bold")
     fold = result.original.count("\n") > UNFOLDED_LINES

@@ -1,10 +1,12 @@
 """Source code for the terminal: line numbers, syntax colours, and what a reduction kept."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from itertools import groupby
 
-from rich.console import RenderableType
+from rich.cells import cell_len
+from rich.console import Console, ConsoleOptions, RenderableType
 from rich.syntax import Syntax
-from rich.table import Table
 from rich.text import Text
 
 from flowsift.cli.console import printable
@@ -28,37 +30,49 @@ def render_source(
     `fold` counts the lines far from any kept span instead of showing them. `marks` also puts
     carets under the spans, for output without colour.
     """
-    code = printable(code)
-    text = _coloured(code, language)
-    carets = [character if character in "\t\n" else " " for character in code]
+    text = _coloured(printable(code), language)
     for start, end in kept:
         text.stylize(KEPT_STYLE, start, end)
-        carets[start:end] = (blank if blank in "\t\n" else "^" for blank in code[start:end])
-    lines = text.split("\n")
-    underlines = "".join(carets).split("\n")
-    near = {
-        row + offset
-        for row, underline in enumerate(underlines)
-        if "^" in underline
-        for offset in range(-_CONTEXT, _CONTEXT + 1)
-    }
-    table = Table.grid(padding=(0, 2))
-    table.add_column(justify="right", style="dim", no_wrap=True)
-    table.add_column(overflow="fold")
-    hidden = 0
-    for row, line in enumerate([*lines, None]):
-        if line is not None and fold and row not in near:
-            hidden += 1
-            continue
-        if hidden:
-            table.add_row("", Text(f"... {hidden:,} {'line' if hidden == 1 else 'lines'}", "dim"))
-            hidden = 0
-        if line is not None:
-            line.expand_tabs(4)
-            table.add_row(str(first_line + row), line)
-            if marks and "^" in underlines[row]:
-                table.add_row("", Text(underlines[row].expandtabs(4).rstrip()))
-    return table
+    return _Listing(list(text.split("\n")), first_line, fold, marks)
+
+
+@dataclass(frozen=True)
+class _Listing:
+    lines: list[Text]
+    first_line: int
+    fold: bool
+    marks: bool
+
+    def __rich_console__(self, console: Console, options: ConsoleOptions) -> Iterator[Text]:
+        digits = len(str(self.first_line + len(self.lines) - 1))
+        margin = " " * (digits + 2)
+        marked = [row for row, line in enumerate(self.lines) if _kept_in(line)]
+        near = {row + offset for row in marked for offset in range(-_CONTEXT, _CONTEXT + 1)}
+        for shown, group in groupby(range(len(self.lines)), lambda row: row in near or not self.fold):
+            rows = list(group)
+            if not shown:
+                yield Text(f"{margin}... {len(rows):,} {'line' if len(rows) == 1 else 'lines'}", "dim")
+                continue
+            for row in rows:
+                number = Text(f"{self.first_line + row:>{digits}}  ", "dim")
+                for part in self.lines[row].wrap(
+                    console, max(options.max_width - len(margin), 1), tab_size=4
+                ):
+                    numbered = Text.assemble(number, part)
+                    numbered.rstrip()
+                    yield numbered
+                    if self.marks and _kept_in(part):
+                        yield Text(margin + _carets(part))
+                    number = Text(margin)
+
+
+def _kept_in(line: Text) -> set[int]:
+    return {at for start, end, style in line.spans if style == KEPT_STYLE for at in range(start, end)}
+
+
+def _carets(line: Text) -> str:
+    kept = _kept_in(line)
+    return "".join(" ^"[at in kept] * cell_len(character) for at, character in enumerate(line.plain)).rstrip()
 
 
 def _coloured(code: str, language: str | None) -> Text:

@@ -31,9 +31,9 @@ def headline(result: Reduction) -> str:
 
 
 def summary(result: Reduction) -> str:
-    shares = f"{result.reduction:.0%} removed"
+    shares = f"{result.reduction:.1%} removed"
     if result.tokens_protected:
-        shares += f", {result.reduction_of_removable:.0%} of the removable"
+        shares += f", {result.reduction_of_removable:.1%} of the removable"
     counts = result.counts
     return (
         f"{result.tokens_before:,} -> {result.tokens_after:,} tokens ({shares}), "
