@@ -1,3 +1,4 @@
+import gc
 import random
 import re
 from pathlib import Path
@@ -95,6 +96,7 @@ def test_nesting_up_to_the_limit_works_and_beyond_it_is_refused():
     assert data_flow(loops(MAX_NESTING - 1), "java").edges == [(0, 2), (1, 2), (2, 1)]
     with pytest.raises(FlowsiftError, match="2,000"):
         data_flow(loops(MAX_NESTING), "java")
+    assert gc.isenabled()
 
 
 def test_finally_inside_finally_does_not_multiply():

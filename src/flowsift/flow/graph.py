@@ -1,5 +1,6 @@
 """The data-flow graph of a piece of code."""
 
+import gc
 from bisect import bisect_right
 from dataclasses import dataclass
 from functools import partial
@@ -49,6 +50,17 @@ def data_flow(code: str, language: str | Language = "python") -> Graph:
 
 def flow_of(parsed: Parsed, *, operands: bool = False) -> Graph:
     """`operands` adds the literals, callees and members that the original's checkpoints have as nodes."""
+    # On a large file, the cycle collector would spend a third of the time on objects that all stay in use.
+    collecting = gc.isenabled()
+    gc.disable()
+    try:
+        return _graph(parsed, operands)
+    finally:
+        if collecting:
+            gc.enable()
+
+
+def _graph(parsed: Parsed, operands: bool) -> Graph:
     walk = (OperandWalk if operands else Walk)(parsed, table_of(parsed.language), rules_of(parsed.language))
     program = walk.run()
     edges = _edges(program, operands)
