@@ -23,7 +23,8 @@ from flowsift.tasks.search.ranking import SHORTLIST, WEIGHTS, Candidates, gather
 
 FIXED = ("definition", "verbatim")
 DOCUMENTATION_QUERIES = 20  # for each repository, as many as it has labelled ones
-RIDGE = 1e-3
+DOCUMENTATION_WEIGHT = 0.3
+RIDGE = 5e-4
 
 
 class Sample(NamedTuple):
@@ -49,10 +50,9 @@ def samples_of(suite: Suite, encoder: Encoder) -> list[Sample]:
     def work(store):
         store.refresh()
         catalog = Catalog(store)
-        vectors = encoder.encode_text([case.query for case in suite.cases])
         return [
-            Sample(suite.name, case, gather(catalog, Query.read(case.query), vector, encoder, SHORTLIST))
-            for case, vector in zip(suite.cases, vectors, strict=True)
+            Sample(suite.name, case, gather(catalog, Query.read(case.query), encoder, SHORTLIST))
+            for case in suite.cases
         ]
 
     return with_store(suite.root, work)
@@ -65,7 +65,7 @@ def fit(samples: list[Sample], without: str = "") -> dict[str, float]:
     problems = [_problem(sample) for sample in samples]
     for _ in range(8):
         gradient, hessian = RIDGE * weights, RIDGE * np.eye(len(weights))
-        for features, groups, relevant in problems:
+        for sample, (features, groups, relevant) in zip(samples, problems, strict=True):
             if not relevant:
                 continue
             scores = features @ weights
@@ -77,8 +77,9 @@ def fit(samples: list[Sample], without: str = "") -> dict[str, float]:
             expected = shares @ features[rows]
             wanted = np.average(features[right], axis=0, weights=1 / np.arange(1, len(right) + 1))
             spread = features[rows] - expected
-            gradient += (expected - wanted) / len(problems)
-            hessian += (spread.T * shares) @ spread / len(problems)
+            importance = (DOCUMENTATION_WEIGHT if sample.wants_function else 1) / len(samples)
+            gradient += importance * (expected - wanted)
+            hessian += importance * (spread.T * shares) @ spread
         weights[free] -= 0.7 * np.linalg.solve(hessian[np.ix_(free, free)], gradient[free])
     return dict(zip(WEIGHTS, weights.tolist(), strict=True))
 

@@ -14,7 +14,8 @@ def outline(source, language):
 
 
 def test_functions_types_and_top_level_code_each_get_chunks():
-    source = 'LIMIT = 3\n\nclass Box:\n    """Doc."""\n\n    @cache\n    def size(self):\n        return 1\n\nrun()\n'
+    source = 'LIMIT = 3\n\nclass Box:\n    """Doc."""\n\n'
+    source += "    @cache\n    def size(self):\n        return 1\n\nrun()\n"
     assert outline(source, "python") == [
         ("block", "", "", 1, 1),
         ("type", "", "Box", 3, 4),

@@ -29,6 +29,11 @@ class Passage(NamedTuple):
     code_line: int  # of the first line of `code`
 
     @property
+    def place(self) -> tuple[str, int]:
+        """The same for all parts of a long function."""
+        return self.path, self.chunk.start_line
+
+    @property
     def grammar(self) -> str | None:
         return self.language if self.language in LANGUAGES else None
 

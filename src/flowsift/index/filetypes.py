@@ -54,9 +54,9 @@ def file_language(name: str) -> str:
 
 def path_tail(path: str) -> tuple[str, str]:
     """The folder and the name that say what a file is about. An `__init__.py` speaks for its folder."""
-    *folders, name = ["", "", *path.split("/")]
+    outer, folder, name = f"//{path}".split("/")[-3:]
     stem = name.rpartition(".")[0] or name
-    return (folders[-2], folders[-1]) if stem in ("__init__", "index", "mod") else (folders[-1], stem)
+    return (outer, folder) if stem in ("__init__", "index", "mod") else (folder, stem)
 
 
 def languages_named(name: str) -> set[str]:

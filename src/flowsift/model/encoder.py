@@ -69,6 +69,10 @@ class Encoder:
     def encode_text(self, queries: Sequence[str]) -> Vectors:
         return self.encode_code(queries, None)
 
+    def warm_up(self) -> None:
+        """Load the weights now, not at the first call. Other threads run meanwhile."""
+        _ = self._session
+
     def encode_window(self, window: Window) -> Vectors:
         feed = {name: array[None] for name, array in window.arrays()._asdict().items()}
         vector: Vectors = self._session.run(None, feed)[0][0]

@@ -2,33 +2,44 @@
 
 import numpy as np
 
-from flowsift.index.catalog import encode
+from flowsift.index.catalog import Floats, encode
 from flowsift.model.encoder import Encoder
 from flowsift.reduction import reduce
 from flowsift.tasks.search.hits import Evidence
-from flowsift.tasks.search.query import Query
 from flowsift.tasks.search.ranking import Candidates
 
-# The evidence must keep this share of the hit's lead over empty code. Place alone is too weak a demand:
-# one stray word can keep it.
-FLOOR = 0.95
+# Both floors are shares of the way from empty code to the whole hit.
+SCORE_FLOOR = 0.95
+# No floor on the score rules out a stray word: "date" alone can outscore any function that handles dates.
+# So the model must also still take the evidence for the same code.
+LIKENESS_FLOOR = 0.75
 
 
-def find_evidence(candidates: Candidates, rows: list[int], query: Query, encoder: Encoder) -> list[Evidence]:
-    return [_evidence(candidates, row, query.text, encoder) for row in rows]
-
-
-def _evidence(candidates: Candidates, row: int, query: str, encoder: Encoder) -> Evidence:
+def find_evidence(candidates: Candidates, row: int, encoder: Encoder) -> Evidence:
     passage, rivals = candidates.passages[row], np.delete(candidates.model_scores, row)
 
-    def scores(codes: list[str]) -> list[float]:
-        vectors = encode((passage._replace(code=code) for code in codes), encoder)
-        return [float(vector @ candidates.query_vector) for vector in vectors]
+    def vectors_of(codes: list[str]) -> Floats:
+        return encode((passage._replace(code=code) for code in codes), encoder)
 
-    score, empty = scores([passage.code, ""])
-    floor = min(score, empty + FLOOR * (score - empty))
-    threshold = max(floor, float(rivals[rivals < score].max(initial=-np.inf)))
-    reduction = reduce(passage.code, scores, passage.grammar, threshold=threshold, unit="word", hint=query)
+    whole, empty = vectors_of([passage.code, ""])
+
+    def measure(vector: Floats) -> tuple[float, float]:
+        cosine = vector @ whole / (np.linalg.norm(vector) * np.linalg.norm(whole))
+        return float(vector @ candidates.query_vector), float(cosine)
+
+    (score, likeness), (empty_score, empty_likeness) = measure(whole), measure(empty)
+    next_best = float(rivals[rivals < score].max(initial=-np.inf))
+    least_score = max(next_best, score - (1 - SCORE_FLOOR) * abs(score - empty_score))
+    least_likeness = likeness - (1 - LIKENESS_FLOOR) * abs(likeness - empty_likeness)
+
+    def margins(codes: list[str]) -> list[float]:
+        return [
+            min(got - least_score, like - least_likeness) for got, like in map(measure, vectors_of(codes))
+        ]
+
+    reduction = reduce(
+        passage.code, margins, passage.grammar, threshold=0, unit="word", hint=candidates.query.text
+    )
     if reduction.stopped == "interrupted":
         raise KeyboardInterrupt
     return Evidence(
@@ -41,6 +52,7 @@ def _evidence(candidates: Candidates, row: int, query: str, encoder: Encoder) ->
         model_place=int((rivals > score).sum()) + 1,
         candidates=len(rivals) + 1,
         score_before=score,
-        score_after=scores([reduction.code])[0],
-        threshold=threshold,
+        score_after=measure(vectors_of([reduction.code])[0])[0],
+        least_score=least_score,
+        least_likeness=least_likeness,
     )

@@ -20,7 +20,8 @@ class Evidence:
     candidates: int
     score_before: float  # the model's own scores: of the hit, of this code, and the least allowed
     score_after: float
-    threshold: float
+    least_score: float
+    least_likeness: float  # the cosine to the whole hit that the evidence had to keep
 
 
 @dataclass(frozen=True)

@@ -15,7 +15,7 @@ from flowsift.model.encoder import Encoder
 from flowsift.tasks.search.filters import Names, file_filter
 from flowsift.tasks.search.hits import Hit
 from flowsift.tasks.search.query import Query
-from flowsift.tasks.search.ranking import SHORTLIST, Candidates, Ranked, gather, rank
+from flowsift.tasks.search.ranking import PARTS, SHORTLIST, Candidates, Ranked, gather, rank
 
 
 class Index:
@@ -60,24 +60,23 @@ class Index:
         def find(store: Store) -> Candidates | None:
             self._refresh(store)
             catalog = Catalog(store, wanted)
-            (vector,) = self.encoder.encode_text([asked.text])
-            return gather(catalog, asked, vector, self.encoder, size) if len(catalog) else None
+            return gather(catalog, asked, self.encoder, size) if len(catalog) else None
 
         candidates = with_store(self.root, find)
         if candidates is None:
             return []
         best = list(islice(rank(candidates), k))
-        hits = [_hit(candidates, ranked, asked) for ranked in best]
+        hits = [_hit(candidates, ranked) for ranked in best]
         if explain:
             from flowsift.tasks.search.explain import find_evidence  # Only this needs the reducer.
 
-            found = find_evidence(candidates, [ranked.row for ranked in best], asked, self.encoder)
+            found = [find_evidence(candidates, ranked.row, self.encoder) for ranked in best]
             hits = [replace(hit, evidence=evidence) for hit, evidence in zip(hits, found, strict=True)]
         return hits
 
     def similar(self, path: str, line: int, k: int = 10) -> list[Hit]:
         """Code like the function or block at a line of a file. `path` is as in a hit."""
-        size = _shortlist_size(k, SHORTLIST)
+        size = _shortlist_size(k, SHORTLIST) + PARTS
 
         def find(store: Store) -> list[Hit]:
             self._refresh(store)
@@ -85,11 +84,11 @@ class Index:
             number, own = _passage_at(catalog, path, line)
             asked = replace(Query.read(own.code), symbol="", is_code=True)
             (vector,) = catalog.vectors([number], self.encoder)
-            candidates = gather(catalog, asked, vector, self.encoder, size)
-            hits = (_hit(candidates, ranked, asked) for ranked in rank(candidates))
-            return list(
-                islice((h for h in hits if (h.path, h.start_line) != (path, own.chunk.start_line)), k)
+            candidates = gather(catalog, asked, self.encoder, size, vector)
+            others = (
+                ranked for ranked in rank(candidates) if candidates.passages[ranked.row].place != own.place
             )
+            return [_hit(candidates, ranked) for ranked in islice(others, k)]
 
         return with_store(self.root, find)
 
@@ -114,7 +113,7 @@ class Index:
 def _shortlist_size(k: int, shortlist: int) -> int:
     if k < 1:
         raise FlowsiftError(f"k is {k}; ask for at least 1 hit")
-    return max(shortlist, 3 * k)
+    return max(shortlist, PARTS * k)
 
 
 def _passage_at(catalog: Catalog, path: str, line: int) -> tuple[int, Passage]:
@@ -125,9 +124,9 @@ def _passage_at(catalog: Catalog, path: str, line: int) -> tuple[int, Passage]:
     raise FlowsiftError(f"the index has no code at {path}:{line}")
 
 
-def _hit(candidates: Candidates, ranked: Ranked, query: Query) -> Hit:
+def _hit(candidates: Candidates, ranked: Ranked) -> Hit:
     passage = candidates.passages[ranked.row]
-    chunk = passage.chunk
+    chunk, query = passage.chunk, candidates.query
     texts = {
         "keywords": passage.code,
         "name": f"{chunk.scope} {chunk.name}",

@@ -1,8 +1,10 @@
 """Shortlist by the cheap features, add the graph model's score, and put the candidates in order."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
+from itertools import islice
 from typing import NamedTuple
 
 import numpy as np
@@ -15,34 +17,36 @@ from flowsift.tasks.search.signals import cheap_features, standardise
 # Fitted by benchmarks/tune_search.py, but for `definition` and `verbatim`, which are meant to decide.
 WEIGHTS = {
     "model": 0.9,  # the graph model's score, in standard deviations of the shortlist
-    "keywords": 1.1,  # BM25 on split, stemmed identifiers
-    "sketch": 0.36,  # static vectors, in standard deviations of the tree
-    "name": 4.2,  # the share of the query in the chunk's name
+    "keywords": 2.0,  # BM25 on split, stemmed identifiers
+    "sketch": 0.1,  # static vectors, in standard deviations of the tree
+    "name": 2.7,  # the share of the query in the chunk's name
     "name.none": -1.0,  # imports, licence headers and the like
     "definition": 12.0,  # the query is a symbol, and is defined here
     "verbatim": 6.0,  # the query stands in the chunk just as it was typed
-    "path.words": 1.25,
-    "path.sketch": 2.7,
-    "file.keywords": 1.1,  # the whole file is about the query
-    "file.sketch": 0.3,
+    "path.words": 1.2,
+    "path.sketch": 3.6,
+    "file.keywords": 0.9,  # the whole file is about the query
+    "file.sketch": 0.37,
     "file.size": 0.4,
-    "side": -1.8,  # tests, examples and documents, unless the query asks for them
+    "side": -2.3,  # tests, examples and documents, unless the query asks for them
 }
-SHORTLIST = 48
+SHORTLIST = 20  # More costs 6 ms each, and gains next to nothing.
+PARTS = 2  # of one long function, on a shortlist
 
 _VARIETY = 2.5  # what a hit loses for one better hit in its file
 _SHORTLIST_VARIETY = 0.5
-_STAND_IN = {"sketch": 0.45, "keywords": 1.4}  # added while these have to speak for the model
+_NOT_A_FUNCTION = 1.5
+_STAND_IN = {"sketch": 0.7, "keywords": 0.8}  # added while these have to speak for the model
 _VERBATIM_WORDS = 4  # Fewer words than this occur together by chance.
 
 
 @dataclass(frozen=True)
 class Candidates:
+    query: Query
     passages: list[Passage]
     features: dict[str, Floats]
     query_vector: Floats
     model_scores: Floats
-    variety: float
 
 
 class Ranked(NamedTuple):
@@ -50,39 +54,65 @@ class Ranked(NamedTuple):
     signals: dict[str, float]  # their sum is the score
 
 
-def gather(catalog: Catalog, query: Query, query_vector: Floats, encoder: Encoder, size: int) -> Candidates:
+def gather(
+    catalog: Catalog, query: Query, encoder: Encoder, size: int, query_vector: Floats | None = None
+) -> Candidates:
     """The `size` most promising chunks. Only these meet the graph model."""
-    features = cheap_features(catalog, query)
-    promise = np.sum(
-        [(WEIGHTS[key] + _STAND_IN.get(key, 0)) * values for key, values in features.items()], axis=0
-    )
-    promise -= _SHORTLIST_VARIETY * (not query.is_code) * _crowding(promise, catalog.files)
-    numbers = np.argsort(-promise, kind="stable")[:size].tolist()
-    passages = [catalog.passage(number) for number in numbers]
+    with ThreadPoolExecutor(1) as pool:  # The model loads on one core while the other makes the shortlist.
+        pool.submit(encoder.warm_up)
+        features = cheap_features(catalog, query)
+        numbers = list(islice(_most_promising(catalog, query, features), size))
+        passages = [catalog.passage(number) for number in numbers]
+    if query_vector is None:
+        query_vector = encoder.encode_text([query.text])[0]
     scores = np.array([vector @ query_vector for vector in catalog.vectors(numbers, encoder)], np.float32)
     features = {
         "model": standardise(scores, scores[:SHORTLIST]),
         **{key: values[numbers] for key, values in features.items()},
         "verbatim": _verbatim(query, passages),
     }
-    return Candidates(passages, features, query_vector, scores, _VARIETY * (not query.is_code))
+    return Candidates(query, passages, features, query_vector, scores)
 
 
 def rank(candidates: Candidates, weights: Mapping[str, float] = WEIGHTS) -> Iterator[Ranked]:
     """Best first, and each function once, by its best part."""
+    passages, query = candidates.passages, candidates.query
+    files = np.array([passage.path for passage in passages])
     added = {key: weights[key] * values for key, values in candidates.features.items()}
+    if not query.is_code and not query.symbol:
+        added |= _functions_first(np.sum(list(added.values()), axis=0), passages, files)
     scores = np.sum(list(added.values()), axis=0)
     rows: dict[tuple[str, int], int] = {}
     for row in np.argsort(-scores, kind="stable").tolist():
-        passage = candidates.passages[row]
-        rows.setdefault((passage.path, passage.chunk.start_line), row)
+        rows.setdefault(passages[row].place, row)
     best = np.array(list(rows.values()))
-    penalties = candidates.variety * _crowding(scores[best], np.array([path for path, _ in rows]))
+    penalties = _VARIETY * (not query.is_code) * _crowding(scores[best], files[best])
     for place in np.argsort(penalties - scores[best], kind="stable"):
-        signals: Counter[str] = Counter()
+        signals: dict[str, float] = defaultdict(float)
         for key, values in added.items():
             signals[key.partition(".")[0]] += float(values[best[place]])
         yield Ranked(int(best[place]), {**signals, "variety": 0.0 - float(penalties[place])})
+
+
+def _functions_first(scores: Floats, passages: list[Passage], files: np.ndarray) -> dict[str, Floats]:
+    """A class's or a module's description can win its file a place, but a function there is the better hit."""
+    kind = np.array([-_NOT_A_FUNCTION * (p.chunk.kind != "function") for p in passages], np.float32)
+    lift = np.zeros_like(kind)
+    for file in set(files):
+        own = files == file
+        lift[own] = scores[own].max() - (scores + kind)[own].max()
+    return {"kind": kind, "file.best": lift}
+
+
+def _most_promising(catalog: Catalog, query: Query, features: dict[str, Floats]) -> Iterator[int]:
+    promise = np.sum([(WEIGHTS[key] + _STAND_IN.get(key, 0)) * features[key] for key in features], axis=0)
+    promise -= _SHORTLIST_VARIETY * (not query.is_code) * _crowding(promise, catalog.files)
+    parts: Counter[tuple[str, int]] = Counter()
+    for number in map(int, np.argsort(-promise, kind="stable")):
+        place = catalog.passage(number).place
+        parts[place] += 1
+        if parts[place] <= PARTS:
+            yield number
 
 
 def _crowding(scores: Floats, files: np.ndarray) -> Floats:

@@ -2,6 +2,7 @@
 
 import math
 import re
+from functools import cache
 
 import numpy as np
 
@@ -13,6 +14,7 @@ from flowsift.syntax.words import split_words
 from flowsift.tasks.search.query import Query
 
 _K1, _B = 1.2, 0.75  # BM25's usual constants
+_SHORT_FORM = 4  # letters, at the least
 
 # Files that are seldom what a search is for, each kind with the words that ask for it.
 _TEST_WORDS = "test spec fixture mock unittest"
@@ -37,15 +39,19 @@ def cheap_features(catalog: Catalog, query: Query) -> dict[str, Floats]:
     features = {"keywords": keywords, "sketch": standardise(similar.chunks)}
     if query.is_code:  # Code is like code wherever it stands, and whatever it is called.
         return features
+    sizes = np.log(np.bincount(files), dtype=np.float32)
+    # A short query tends to name a topic, which a file stands for; a long one describes one function.
+    breadth = min(1.5, 5 / max(len(query.terms), 1))
     return features | {
         "name": name,
         "name.none": (catalog.counts(NAMED) == 0).astype(np.float32),
         "definition": _definitions(catalog, query.symbol),
-        "path.words": np.array([_share_asked(path, query) for path in catalog.paths], np.float32)[files],
-        "path.sketch": similar.paths[files],
+        # Squared, since a faint likeness of paths is mostly chance.
+        "path.words": breadth * _shares_asked(catalog.paths, query)[files] ** 2,
+        "path.sketch": breadth * similar.paths.clip(min=0)[files] ** 2,
         "file.keywords": file_keywords[files],
-        "file.sketch": standardise(similar.files)[files],
-        "file.size": _centred(np.log(np.bincount(files), dtype=np.float32))[files],
+        "file.sketch": breadth * standardise(similar.files)[files],
+        "file.size": breadth * (sizes - sizes.mean())[files],
         "side": _side_chunks(catalog, query),
     }
 
@@ -54,11 +60,6 @@ def standardise(scores: Floats, reference: Floats | None = None) -> Floats:
     reference = scores if reference is None else reference
     standard: Floats = (scores - reference.mean()) / (reference.std() + 1e-6)
     return standard
-
-
-def _centred(values: Floats) -> Floats:
-    centred: Floats = values - values.mean()
-    return centred
 
 
 def _keyword_features(catalog: Catalog, query: Query) -> tuple[Floats, Floats, Floats]:
@@ -95,10 +96,18 @@ def _definitions(catalog: Catalog, symbol: str) -> Floats:
     return found
 
 
-def _share_asked(path: str, query: Query) -> float:
-    """How much of a file's own name the query has."""
-    terms = terms_of(split_words(path_tail(path)[1]))
-    return sum(term in query.terms for term in terms) / max(len(terms), 1)
+def _shares_asked(paths: list[str], query: Query) -> Floats:
+    """How much of each file's own name the query has. `auth` stands for authentication, and the reverse."""
+    terms = {spelling for term in query.terms for spelling in query.spellings(term)}
+    asked = tuple(word.lower() for word in query.terms.values() if len(word) >= _SHORT_FORM)
+    short_forms = {word[:end] for word in asked for end in range(_SHORT_FORM, len(word))}
+
+    @cache
+    def is_asked(word: str) -> bool:
+        return word in short_forms or word.startswith(asked) or not terms.isdisjoint(terms_of([word]))
+
+    names = (split_words(path_tail(path)[1]) for path in paths)
+    return np.array([sum(map(is_asked, words)) / max(len(words), 1) for words in names], np.float32)
 
 
 def _side_chunks(catalog: Catalog, query: Query) -> Floats:
