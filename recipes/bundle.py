@@ -7,6 +7,7 @@ what the warm start knew of other kinds of query, and such a blend gets some of 
 """
 
 import argparse
+from dataclasses import replace
 from pathlib import Path
 
 import torch
@@ -29,5 +30,6 @@ if __name__ == "__main__":
             trained.network.parameters(), Start.load(options.start).network.parameters(), strict=True
         ):
             weight.lerp_(old, options.keep)
+    trained.network.config = replace(trained.network.config, export_of="")
     options.out.mkdir(parents=True, exist_ok=True)
     export_folder(trained.network, trained.vocabulary, options.out)

@@ -1,16 +1,20 @@
 import json
+import shutil
 import subprocess
 import sys
+from dataclasses import replace
+from pathlib import Path
 
 import numpy as np
 import pytest
 import torch
 
 from flowsift import Encoder, FlowsiftError
-from flowsift.model.checkpoints import load_network
+from flowsift.model.checkpoints import load_network, save_network
 from flowsift.model.config import Config
+from flowsift.model.conversion import spot_check
 from flowsift.model.sketch import Sketcher
-from flowsift.model.vocabulary import BUNDLED
+from flowsift.model.vocabulary import BUNDLED, bundled_vocabulary, vocabulary_of
 from flowsift.training.batches import vectors
 
 FUNCTIONS = [
@@ -94,6 +98,27 @@ def test_bad_arguments(bundled, tmp_path):
         Encoder.load(str(tmp_path / "missing"))
     with pytest.raises(FlowsiftError, match="holds no model"):
         Encoder.load(tmp_path)
+
+
+def test_an_export_of_other_weights_is_not_used(tiny_roberta, tmp_path):
+    shutil.copytree(Encoder.load(tiny_roberta).folder, tmp_path, dirs_exist_ok=True)
+    weights = Path(shutil.copy(tiny_roberta / "model.safetensors", tmp_path))
+    replace(Config.load(tmp_path), export_of=spot_check(weights)).save(tmp_path)
+    before = Encoder.load(tmp_path)
+    assert before.folder == tmp_path
+    network = load_network(tmp_path)
+    network.layers[0].up.weight.data *= -1
+    save_network(network, bundled_vocabulary(), tmp_path)
+    assert not np.allclose(Encoder.load(tmp_path).encode_text(["a"]), before.encode_text(["a"]), atol=0.01)
+
+
+def test_a_vocabulary_in_the_older_form_is_used_and_a_missing_one_is_not_guessed(tmp_path):
+    with pytest.raises(FlowsiftError, match=r"tokenizer\.json"):
+        vocabulary_of(tmp_path, 52000)
+    words = ["<s>", "<pad>", "</s>", "<unk>", "<mask>", "a", "b", "ab"]
+    (tmp_path / "vocab.json").write_text(json.dumps({word: at for at, word in enumerate(words)}))
+    (tmp_path / "merges.txt").write_text("#version: 0.2\na b\n")
+    assert vocabulary_of(tmp_path, 8).sub_words("abb<mask>") == [7, 6, 4]
 
 
 def test_a_later_format_is_refused(tmp_path):

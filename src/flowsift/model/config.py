@@ -40,6 +40,7 @@ class Config:
     node_slots: int = 64  # 0 switches data flow off
     pooling: Literal["unit", "pooler"] = "unit"  # the <s> state at length 1, or through dense and tanh
     tuned_for: str = ""
+    export_of: str = ""  # a check on the weights that the ONNX file beside them was made from
 
     def __post_init__(self) -> None:
         # Code with few nodes fills their slots with sub-words, each of which needs a position.
@@ -57,6 +58,8 @@ class Config:
                 raise FlowsiftError(
                     f"{path} describes a {stored['model_type']} model; flowsift needs RoBERTa"
                 )
+            if (activation := stored.get("hidden_act", "gelu")) != "gelu":
+                raise FlowsiftError(f"{path} names the activation {activation}; flowsift needs gelu")
             ours = stored.get("flowsift", {})
             if (version := ours.pop("format", FORMAT)) > FORMAT:
                 raise FlowsiftError(

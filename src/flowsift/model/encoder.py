@@ -1,6 +1,5 @@
 """Vectors for code and text, on ONNX Runtime."""
 
-import hashlib
 import os
 from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
@@ -11,13 +10,13 @@ from typing import TYPE_CHECKING, Self
 import numpy as np
 from numpy.typing import NDArray
 
-from flowsift.errors import FlowsiftError, require_extra
-from flowsift.model.config import FORMAT, Config
+from flowsift.errors import FlowsiftError
+from flowsift.model.config import Config
+from flowsift.model.conversion import exported_folder, fingerprint
 from flowsift.model.inputs import Reading, Window
-from flowsift.model.locate import EXPORTED, locate, weights_file
+from flowsift.model.locate import EXPORTED, locate
 from flowsift.model.reading import Reader
 from flowsift.model.vocabulary import vocabulary_of
-from flowsift.paths import cache_folder
 from flowsift.syntax import get_language
 
 if TYPE_CHECKING:
@@ -34,17 +33,12 @@ class Encoder:
         self.name = name
         self.config = Config.load(folder)
         self.dimension = self.config.width
-        self.identity = _fingerprint(folder / EXPORTED)
+        self.identity = fingerprint(folder / EXPORTED)
 
     @classmethod
     def load(cls, model: str | Path | None = None) -> Self:
         """The bundled model, or a hub name, a folder, or a checkpoint of the original scripts."""
-        location = locate(model)
-        if location.name == EXPORTED:
-            location = location.parent
-        return cls(
-            location if (location / EXPORTED).exists() else _converted(location), str(model or "bundled")
-        )
+        return cls(exported_folder(locate(model)), str(model or "bundled"))
 
     def require_search(self) -> None:
         if self.config.tuned_for != "search":
@@ -80,7 +74,7 @@ class Encoder:
 
     @cached_property
     def reader(self) -> Reader:
-        return Reader(self.config, vocabulary_of(self.folder))
+        return Reader(self.config, vocabulary_of(self.folder, self.config.vocabulary_size))
 
     def _encode(self, read: Callable[[int], Reading], count: int) -> Vectors:
         vectors = np.empty((count, self.dimension), dtype=np.float32)
@@ -132,7 +126,7 @@ class Encoder:
             )
         except Exception as error:  # ONNX Runtime's errors share no base class
             raise FlowsiftError(
-                f"{self.folder / EXPORTED} is damaged; delete it to have it rebuilt"
+                f"{self.folder / EXPORTED} is damaged: restore it, or delete it to have it rebuilt"
             ) from error
 
 
@@ -143,26 +137,3 @@ def _check_texts(texts: Sequence[str]) -> None:
 
 def cores() -> int:
     return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
-
-
-def _fingerprint(weights: Path) -> str:
-    """Changes when a model's files do, without the cost of reading the weights."""
-    files = [file for file in (weights, weights.with_name("config.json")) if file.exists()]
-    facts = [(str(file.resolve()), file.stat().st_size, file.stat().st_mtime_ns) for file in files]
-    return hashlib.sha256(repr((FORMAT, facts)).encode()).hexdigest()[:16]
-
-
-def _converted(location: Path) -> Path:
-    """The folder in the cache that holds a torch model's export, which is made on first use."""
-    weights = weights_file(location)
-    folder = cache_folder() / "models" / _fingerprint(weights)
-    if (folder / EXPORTED).exists():
-        return folder
-    require_extra("torch", f"converting {location}")
-    from flowsift.model.checkpoints import load_network
-    from flowsift.model.export import export_folder
-
-    network = load_network(weights)
-    folder.mkdir(parents=True, exist_ok=True)
-    export_folder(network, vocabulary_of(weights.parent), folder)
-    return folder

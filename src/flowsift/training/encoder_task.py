@@ -11,6 +11,7 @@ import torch
 from flowsift.errors import FlowsiftError
 from flowsift.model.checkpoints import load_network, save_network
 from flowsift.model.config import HEAD_WIDTH, Config
+from flowsift.model.conversion import spot_check
 from flowsift.model.export import export_folder
 from flowsift.model.locate import locate, weights_file
 from flowsift.model.network import Network
@@ -30,7 +31,8 @@ class Start:
     def load(cls, model: str | Path | None) -> "Start":
         weights = weights_file(locate(model))
         name = Path(model).name if model and Path(model).exists() else str(model or "the bundled model")
-        return cls(name, load_network(weights), vocabulary_of(weights.parent), weights)
+        network = load_network(weights)
+        return cls(name, network, vocabulary_of(weights.parent, network.config.vocabulary_size), weights)
 
     @classmethod
     def scratch(cls, layers: int, width: int, seed: int) -> "Start":
@@ -77,4 +79,6 @@ class EncoderTask:
         save_network(self.network, self.reader.vocabulary, folder)
 
     def finish(self, folder: Path) -> None:
-        export_folder(load_network(folder), self.reader.vocabulary, folder)
+        best = load_network(folder)
+        best.config = replace(best.config, export_of=spot_check(weights_file(folder)))
+        export_folder(best, self.reader.vocabulary, folder)

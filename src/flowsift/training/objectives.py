@@ -51,13 +51,18 @@ def hide_edges(window: Window, arrays: Arrays, random: Generator) -> HiddenLinks
 
 
 def hide_alignment(window: Window, arrays: Arrays, random: Generator) -> HiddenLinks:
-    """A drawn node keeps its name. Its rivals are the other drawn nodes of that name: an occurrence that
-    still has its node can be ruled out without reading any code."""
+    """A drawn node keeps its name, so the task is to tell which occurrence of that name it is."""
     drawn, alike = _draw(window, random)
     is_word = (np.arange(len(window)) < len(window.ids)) & ~np.isin(arrays.ids, (START, END))
     candidate = np.tile(is_word, (len(drawn), 1))
-    linked = _cut(arrays.visible, drawn, candidate)
-    return HiddenLinks(drawn, linked, candidate, alike[:, drawn] @ linked)
+    rival = (alike @ arrays.visible) & candidate
+    return HiddenLinks(drawn, _cut(arrays.visible, drawn, candidate), candidate, rival)
+
+
+def without_bystanders(links: HiddenLinks) -> HiddenLinks:
+    """Only rivals whose own link is hidden too. An occurrence that still has its node can be ruled out by
+    the mask alone, without reading any code."""
+    return links._replace(rival=links.rival & links.linked.any(axis=0))
 
 
 def sample_pairs(links: HiddenLinks, random: Generator) -> tuple[Slots, Flags]:

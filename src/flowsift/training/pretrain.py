@@ -126,7 +126,8 @@ class PretrainTask(EncoderTask):
     def validate(self) -> dict[str, float]:
         random = np.random.default_rng(0)
         windows = [self._window(example) for example in self.valid]
-        scores, guesses = {}, {}
+        scores: dict[str, float] = {}
+        details: dict[str, float] = {}
         if self.options.words:
             hidden = self._states([self._hide(window, True, None, random) for window in windows])
             predictions = (self._predict_words([sample], [state]) for sample, state in hidden)
@@ -134,16 +135,14 @@ class PretrainTask(EncoderTask):
                 torch.cat([logits.argmax(1) == ids for logits, ids in predictions]).float().mean().item()
             )
         for name in self.link_objectives:
-            hidden = self._states([self._hide(window, False, name, random) for window in windows])
-            answers = [
-                answer
-                for sample, state in hidden
-                if sample.links
-                for answer in _among_rivals(sample.links, state)
-            ]
-            scores[name], guesses[f"{name}, by guessing"] = np.mean(answers or [(0, 0)], axis=0).tolist()
-            guesses[f"{name}, questions"] = len(answers)
-        return {"mean accuracy": sum(scores.values()) / len(scores), **scores, **guesses}
+            samples = [self._hide(window, False, name, random) for window in windows]
+            found = [(sample.links, state) for sample, state in self._states(samples) if sample.links]
+            details |= _among_rivals(name, found)
+            scores[name] = details[name]
+            if name == "alignment":
+                strict = [(objectives.without_bystanders(links), state) for links, state in found]
+                details |= _among_rivals("strict alignment", strict)
+        return {"mean accuracy": sum(scores.values()) / len(scores), **scores, **details}
 
     def save(self, folder: Path) -> None:
         super().save(folder)
@@ -191,13 +190,17 @@ def _link_scores(left: Tensor, right: Tensor) -> Tensor:
     return LINK_SCALE * cosine_similarity(left, right, dim=-1)
 
 
-def _among_rivals(links: objectives.HiddenLinks, states: Tensor) -> Iterator[tuple[float, float]]:
-    """For each node with right and wrong rivals: whether the best-scored is right, and a guess's chance."""
-    for node, linked, rival in zip(links.drawn, links.linked, links.rival, strict=True):
-        right = linked[rival]
-        if right.any() and not right.all():
-            best = int(_link_scores(states[node], states[np.flatnonzero(rival)]).argmax())
-            yield float(right[best]), float(right.mean())
+def _among_rivals(name: str, found: Sequence[tuple[objectives.HiddenLinks, Tensor]]) -> dict[str, float]:
+    """Over nodes with right and wrong rivals: how often the best-scored is right, and a guess would be."""
+    answers = []
+    for links, states in found:
+        for node, linked, rival in zip(links.drawn, links.linked, links.rival, strict=True):
+            right = linked[rival]
+            if right.any() and not right.all():
+                best = int(_link_scores(states[node], states[np.flatnonzero(rival)]).argmax())
+                answers.append((right[best], right.mean()))
+    accuracy, chance = np.mean(answers or [(0, 0)], axis=0).tolist()
+    return {name: accuracy, f"{name} by name": chance, f"{name} questions": len(answers)}
 
 
 def _stored_head(head: WordHead, weights: Path | None) -> dict[str, Tensor] | None:
