@@ -24,9 +24,9 @@ NAMED = 0  # the term whose count says whether a chunk has or defines any name
 class Strength(IntEnum):
     """How surely a chunk is what someone who searches for a name wants."""
 
-    VALUE = 2
-    FUNCTION = 3
-    TYPE = 4
+    VALUE = 8
+    FUNCTION = 9
+    TYPE = 10
 
 
 @lru_cache(maxsize=1 << 17)

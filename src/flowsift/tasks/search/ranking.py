@@ -21,7 +21,7 @@ WEIGHTS = {
     "sketch": 0.1,  # static vectors, in standard deviations of the tree
     "name": 2.7,  # the share of the query in the chunk's name
     "name.none": -1.0,  # imports, licence headers and the like
-    "definition": 12.0,  # the query is a symbol, and is defined here
+    "definition": 24.0,  # the query is a symbol, and is defined here
     "verbatim": 6.0,  # the query stands in the chunk just as it was typed
     "path.words": 1.2,
     "path.sketch": 3.6,
@@ -37,7 +37,6 @@ _VARIETY = 2.5  # what a hit loses for one better hit in its file
 _SHORTLIST_VARIETY = 0.5
 _NOT_A_FUNCTION = 1.5
 _STAND_IN = {"sketch": 0.7, "keywords": 0.8}  # added while these have to speak for the model
-_VERBATIM_WORDS = 4  # Fewer words than this occur together by chance.
 
 
 @dataclass(frozen=True)
@@ -66,10 +65,8 @@ def gather(
     if query_vector is None:
         query_vector = encoder.encode_text([query.text])[0]
     scores = np.array([vector @ query_vector for vector in catalog.vectors(numbers, encoder)], np.float32)
-    features = {
-        "model": standardise(scores, scores[:SHORTLIST]),
-        **{key: values[numbers] for key, values in features.items()},
-        "verbatim": _verbatim(query, passages),
+    features = {"model": standardise(scores, scores[:SHORTLIST])} | {
+        k: v[numbers] for k, v in features.items()
     }
     return Candidates(query, passages, features, query_vector, scores)
 
@@ -95,7 +92,7 @@ def rank(candidates: Candidates, weights: Mapping[str, float] = WEIGHTS) -> Iter
 
 
 def _functions_first(scores: Floats, passages: list[Passage], files: np.ndarray) -> dict[str, Floats]:
-    """A class's or a module's description can win its file a place, but a function there is the better hit."""
+    """A class or a module comment can win its file a place, but a function there is the better hit."""
     kind = np.array([-_NOT_A_FUNCTION * (p.chunk.kind != "function") for p in passages], np.float32)
     lift = np.zeros_like(kind)
     for file in set(files):
@@ -121,10 +118,3 @@ def _crowding(scores: Floats, files: np.ndarray) -> Floats:
     better = np.empty(len(order), np.float32)
     better[order] = np.arange(len(order)) - np.searchsorted(files[order], files[order])
     return better**0.75
-
-
-def _verbatim(query: Query, passages: list[Passage]) -> Floats:
-    words = query.text.split()
-    if not query.is_code and len(words) < _VERBATIM_WORDS:
-        return np.zeros(len(passages), np.float32)
-    return np.array(["".join(words) in "".join(passage.code.split()) for passage in passages], np.float32)

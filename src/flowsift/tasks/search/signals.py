@@ -14,6 +14,9 @@ from flowsift.syntax.words import split_words
 from flowsift.tasks.search.query import Query
 
 _K1, _B = 1.2, 0.75  # BM25's usual constants
+_VERBATIM_WORDS = 4  # Fewer than this occur together by chance.
+_VERBATIM_CHECKS = 50
+_GOOD_MATCH = 0.25  # of the most that BM25 could give; the best of poor matches is not scaled up to 1
 _SHORT_FORM = 4  # letters, at the least
 
 # Files that are seldom what a search is for, each kind with the words that ask for it.
@@ -36,7 +39,11 @@ def cheap_features(catalog: Catalog, query: Query) -> dict[str, Floats]:
     files = catalog.files
     keywords, file_keywords, name = _keyword_features(catalog, query)
     similar = catalog.similarities(Sketcher.load().sketch([query.text])[0])
-    features = {"keywords": keywords, "sketch": standardise(similar.chunks)}
+    features = {
+        "keywords": keywords,
+        "sketch": standardise(similar.chunks),
+        "verbatim": _verbatim(catalog, query, keywords),
+    }
     if query.is_code:  # Code is like code wherever it stands, and whatever it is called.
         return features
     sizes = np.log(np.bincount(files), dtype=np.float32)
@@ -67,16 +74,21 @@ def _keyword_features(catalog: Catalog, query: Query) -> tuple[Floats, Floats, F
     in_chunks, in_names = np.zeros((2, len(catalog)), np.float32)
     in_files = np.zeros(len(catalog.paths), np.float32)
     file_lengths = catalog.per_file(catalog.lengths)
-    total = 1e-6
+    findable = asked = asked_of_files = 1e-6
     for term in query.terms:
         counts = catalog.counts(*query.spellings(term))
+        file_counts = catalog.per_file(counts)
+        asked, asked_of_files = asked + _rarity(counts), asked_of_files + _rarity(file_counts)
         if counts.any():
+            findable += _rarity(counts)
             in_chunks += _bm25(counts, catalog.lengths)
-            in_files += _bm25(catalog.per_file(counts), file_lengths)
-            if not query.is_code:
-                in_names += _rarity(counts) * (catalog.counts(*map(name_term, query.spellings(term))) > 0)
-                total += _rarity(counts)
-    return in_chunks / (in_chunks.max() + 1e-6), in_files / (in_files.max() + 1e-6), in_names / total
+            in_files += _bm25(file_counts, file_lengths)
+            in_names += _rarity(counts) * (catalog.counts(*map(name_term, query.spellings(term))) > 0)
+    return (
+        in_chunks / max(float(in_chunks.max()), _GOOD_MATCH * asked),
+        in_files / max(float(in_files.max()), _GOOD_MATCH * asked_of_files),
+        in_names / findable,
+    )
 
 
 def _bm25(counts: Floats, lengths: Floats) -> Floats:
@@ -88,11 +100,26 @@ def _rarity(counts: Floats) -> float:
     return math.log((len(counts) + 1) / (np.count_nonzero(counts) + 0.5))
 
 
-def _definitions(catalog: Catalog, symbol: str) -> Floats:
-    """1 for a type of just that name, less for a function or a value, half for another spelling."""
+def _verbatim(catalog: Catalog, query: Query, keywords: Floats) -> Floats:
+    """1 where the query stands as it was typed, but for white space: an error message, or pasted code."""
     found = np.zeros(len(catalog), np.float32)
-    for term in definition_terms(symbol) if symbol else ():
-        found += catalog.counts(term) / (2 * int(Strength.TYPE))
+    words = query.text.split()
+    if query.is_code or len(words) >= _VERBATIM_WORDS:
+        possible = np.argsort(-keywords, kind="stable")
+        for term in query.terms:
+            possible = possible[catalog.counts(term)[possible] > 0] if len(possible) else possible
+        for number in possible[:_VERBATIM_CHECKS]:
+            found[number] = "".join(words) in "".join(catalog.passage(number).code.split())
+    return found
+
+
+def _definitions(catalog: Catalog, symbol: str) -> Floats:
+    """1 for a type of just that name, a little less for a function or a value, half in another spelling."""
+    if not symbol:
+        return np.zeros(len(catalog), np.float32)
+    exact, loose = (catalog.counts(term) / np.float32(Strength.TYPE) for term in definition_terms(symbol))
+    is_plain_word = symbol.isalpha() and symbol.islower()  # "cache" may well mean `Cache`
+    found: Floats = np.maximum(exact * np.float32(0.55 if is_plain_word else 1), loose / 2)
     return found
 
 
