@@ -92,7 +92,14 @@ def test_every_word_is_in_exactly_one_chunk(source, language):
     for chunk, text in zip(chunks, texts, strict=True):
         first = source.count("\n", 0, chunk.start) + 1
         assert len(text) <= MAX_DEFINITION
-        assert chunk.start_line <= first <= chunk.line <= first + text.count("\n") <= chunk.end_line
+        assert (
+            chunk.start_line
+            <= first
+            == chunk.code_line
+            <= chunk.line
+            <= first + text.count("\n")
+            <= chunk.end_line
+        )
 
 
 @pytest.mark.parametrize(

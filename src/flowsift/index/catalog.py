@@ -26,7 +26,6 @@ class Passage(NamedTuple):
     language: str
     chunk: Chunk
     code: str
-    code_line: int  # of the first line of `code`
 
     @property
     def place(self) -> tuple[str, int]:
@@ -102,8 +101,7 @@ class Catalog:
         file = self.files[number]
         source, chunks = self._content(file)
         chunk = chunks[number - self.first_chunks[file]]
-        code, code_line = source[chunk.start : chunk.end], source.count("\n", 0, chunk.start) + 1
-        return Passage(self.paths[file], self.languages[file], chunk, code, code_line)
+        return Passage(self.paths[file], self.languages[file], chunk, source[chunk.start : chunk.end])
 
     def vectors(self, numbers: Sequence[int], encoder: Encoder) -> Floats:
         """The graph model's vector of each chunk, from the store or else encoded and stored."""

@@ -21,6 +21,7 @@ _CONTENT = re.compile(r"\b(?!end\b)\w")
 class Chunk(NamedTuple):
     start: int  # characters of the file
     end: int
+    code_line: int  # of `start`
     kind: Kind
     name: str  # empty outside definitions
     scope: str
@@ -57,12 +58,12 @@ def split(source: str, language: str) -> list[Chunk]:
 def _chunk(start: int, end: int, rows: range, owner: Definition | None) -> Chunk:
     first, last = rows.start + 1, rows.stop
     if owner is None:
-        return Chunk(start, end, "block", "", "", first, last, first, False)
+        return Chunk(start, end, first, "block", "", "", first, last, first, False)
     is_head = first <= owner.line <= last
     line = owner.line if is_head else first
     if owner.kind == "function":
         first, last = owner.start_line, owner.end_line
-    return Chunk(start, end, owner.kind, owner.name, owner.scope, first, last, line, is_head)
+    return Chunk(start, end, rows.start + 1, owner.kind, owner.name, owner.scope, first, last, line, is_head)
 
 
 def _pieces(lines: list[str], starts: list[int], rows: range, limit: int) -> Iterator[range]:

@@ -12,6 +12,8 @@ from flowsift.syntax.functions import comment_above, definition_name, whole_defi
 
 Kind = Literal["function", "type", "block"]
 
+MAX_DEPTH = 200  # levels of the syntax tree; code below that is searched as part of what is around it
+
 _TYPES_WITH_BODY = frozenset(
     "class class_definition class_declaration abstract_class_declaration interface_declaration "
     "enum_declaration record_declaration struct_declaration trait_declaration annotation_type_declaration "
@@ -53,9 +55,9 @@ class Definition:
 def definitions(parsed: Parsed, long_function: int) -> Iterator[Definition]:
     """Outer ones before those inside them. A function of up to `long_function` bytes keeps its inner ones."""
     function_types = parsed.language.functions
-    pending = [(node, "", False) for node in reversed(parsed.root.named_children)]
+    pending = [(node, "", False, 0) for node in reversed(parsed.root.named_children)]
     while pending:
-        node, scope, in_function = pending.pop()
+        node, scope, in_function, depth = pending.pop()
         node_type = node.type
         kind: Kind | None = None
         if node_type in function_types:
@@ -75,9 +77,9 @@ def definitions(parsed: Parsed, long_function: int) -> Iterator[Definition]:
         # Small nodes are nearly all of a tree, and a definition that small is better left in its context.
         smallest = 200 if in_function else 6
         pending += [
-            (child, scope, in_function)
+            (child, scope, in_function, depth + 1)
             for child in reversed(node.named_children)
-            if child.end_byte - child.start_byte >= smallest
+            if child.end_byte - child.start_byte >= smallest and depth < MAX_DEPTH
         ]
 
 

@@ -119,7 +119,7 @@ def _shortlist_size(k: int, shortlist: int) -> int:
 def _passage_at(catalog: Catalog, path: str, line: int) -> tuple[int, Passage]:
     for number in catalog.numbers_in(path):
         passage = catalog.passage(number)
-        if passage.chunk.start_line <= line <= passage.code_line + passage.code.count("\n"):
+        if passage.chunk.start_line <= line <= passage.chunk.code_line + passage.code.count("\n"):
             return number, passage
     raise FlowsiftError(f"the index has no code at {path}:{line}")
 
@@ -149,7 +149,7 @@ def _hit(candidates: Candidates, ranked: Ranked) -> Hit:
         scope=chunk.scope,
         language=passage.language,
         code=passage.code,
-        code_line=passage.code_line,
+        code_line=chunk.code_line,
         signals=ranked.signals,
         matched=matched,
     )
