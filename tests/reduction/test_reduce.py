@@ -9,6 +9,10 @@ import pytest
 
 from flowsift import FlowsiftError, reduce
 from flowsift.reduction import Memory, ModelError
+from flowsift.reduction.cuts import Cuts
+from flowsift.reduction.judge import Budget, Judge
+from flowsift.reduction.program import Program
+from flowsift.reduction.shrinker import Shrinker
 
 JAVA = """public boolean f(Object other) {
     if (this == other) return true;
@@ -113,15 +117,15 @@ def test_a_predicted_position_is_followed_as_tokens_go():
     assert kept_texts(result) == ["x", "x", "bad", "x", "x"]
 
 
-def test_a_definition_goes_together_with_its_uses():
-    def compiles(text):  # as Go does: every variable is both declared and used
-        return text.count("tmp") in (0, 2) and (
-            "tmp" not in text or ("tmp := 1" in text and "log(tmp)" in text)
-        )
-
-    code = "func f() {\n\ttmp := 1\n\twork()\n\tlog(tmp)\n}\n"
-    model = lambda programs: [compiles(p) and "func f() {" in p and "work()" in p for p in programs]  # noqa: E731
-    assert "tmp" not in reduce(code, model, "go").code
+def test_a_definition_goes_together_with_its_uses_and_no_others():
+    program = Program("x = 1\nuse(x)\nx = 2\nshow(x, x)\n", "python")
+    judge = Judge(program, needs(), Budget(), Memory())
+    judge.begin(None, None)
+    cuts = Cuts(judge, Shrinker(program), hopeless=lambda kept: False).remaining()
+    assert [program.render(next(cuts)) for _ in range(2)] == [
+        "use()\nx = 2\nshow(x, x)\n",
+        "x = 1\nuse(x)\nshow\n",
+    ]
 
 
 def test_candidates_that_valid_refuses_never_reach_the_model():

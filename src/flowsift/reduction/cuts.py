@@ -11,7 +11,7 @@ from flowsift.reduction.shrinker import Shrinker
 from flowsift.reduction.tree import Branch, replace
 from flowsift.reduction.units import Kept
 
-DEEPEST = 64
+DEEPEST = 64  # levels that one hoist may skip
 FEW = 5  # Each of so few children is tried alone, the largest or not.
 
 
@@ -78,12 +78,15 @@ class Cuts:
 
     @cached_property
     def _uses(self) -> dict[int, list[int]]:
-        program, uses = self._judge.program, dict[int, list[int]]()
+        program = self._judge.program
+        if program.parsed is None:
+            return {}
         try:
-            graph = flow_of(program.parsed) if program.parsed else None
+            graph = flow_of(program.parsed)
         except FlowsiftError:  # Past the limits of the analysis there are only fewer moves.
-            graph = None
-        for source, target in ((graph.nodes[a], graph.nodes[b]) for a, b in graph.edges) if graph else ():
+            return {}
+        uses: dict[int, list[int]] = {}
+        for source, target in ((graph.nodes[a], graph.nodes[b]) for a, b in graph.edges):
             if source.name == target.name:
                 definition, use = (program.units_in(node.start, node.end)[-1] for node in (source, target))
                 uses.setdefault(definition, []).append(use)

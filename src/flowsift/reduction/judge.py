@@ -87,6 +87,7 @@ class Judge:
         return found.kept if found else None
 
     def consider(self, candidates: Iterable[Kept]) -> Trial | None:
+        """Find what `advance` would move on to."""
         allowed = filter(self._allows, candidates)
         while batch := list(islice(allowed, self.budget.batch_size)):
             verdicts = {kept: self.known(kept) for kept in batch}
@@ -107,11 +108,8 @@ class Judge:
         answers = {}
         for kept in self.memory.parts_of(self.program.texts, self.best):
             key = _digest(self.program.render(kept))
-            if (
-                key in self.memory.answers
-                and self.known(kept) is None
-                and self.program.protected.issubset(kept)
-            ):
+            is_news = key in self.memory.answers and self.known(kept) is None
+            if is_news and self.program.protected.issubset(kept):
                 answers[kept] = self.memory.answers[key]
         verdicts = {kept: self.goal.judge(answer) for kept, answer in answers.items()}
         telling = sorted(answers, key=lambda kept: (not verdicts[kept].preserved, len(kept)))[:RECALLED]
@@ -193,9 +191,8 @@ class Judge:
     def _report(self) -> None:
         if self._on_progress:
             now = self.program.count_tokens(self.best)
-            self._on_progress(
-                Progress(self.calls, len(self.program.tokens), now, self.accepted[-1].verdict.score)
-            )
+            score = self.accepted[-1].verdict.score
+            self._on_progress(Progress(self.calls, len(self.program.tokens), now, score))
 
 
 def _digest(text: str) -> bytes:

@@ -58,11 +58,9 @@ class Shrinker:
             else:
                 gap = kept[bisect_left(kept, body[-1] + 1) : bisect_left(kept, unit)]
                 bodies = [(*body, *mark, unit) for mark in (*_separators(program, gap), ())]
+            settled = 0 if apart or len(body) < NEAR else len(body) - 1  # not checked again, to stay linear
             for longer, longer_end in product(bodies, ends):
-                recent = (
-                    longer if len(body) < NEAR or apart else longer[len(body) - 1 :]
-                )  # or checks would grow
-                if program.is_valid(recent + longer_end):
+                if program.is_valid(longer[settled:] + longer_end):
                     done += body + end if apart else ()
                     body, end = longer, longer_end
                     break
