@@ -22,7 +22,7 @@ from flowsift import Index
 from flowsift.index.catalog import Catalog, Passage
 from flowsift.index.store import with_store
 from flowsift.tasks.search.query import Query
-from flowsift.tasks.search.ranking import SHORTLIST, gather, rank
+from flowsift.tasks.search.ranking import SHORTLIST, assess, pick, rank
 
 app = typer.Typer(help=__doc__)
 
@@ -63,7 +63,7 @@ def shortlist(tree: Path, scratch: Path, queries: int = 300) -> None:
         ranks = defaultdict(list)
         for case in suite.cases:
             for size in (SHORTLIST, 48, len(catalog)):
-                found = gather(catalog, Query.read(case.query), index.encoder, size)
+                found = assess(pick(catalog, Query.read(case.query), size), index.encoder)
                 hits = [place_of(found.passages[ranked.row]) for ranked in islice(rank(found), 10)]
                 ranks[f"{size} candidates"].append(reciprocal_rank(hits, case.targets))
             best = dict.fromkeys(

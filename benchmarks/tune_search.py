@@ -19,7 +19,7 @@ from flowsift.index.catalog import Catalog
 from flowsift.index.store import with_store
 from flowsift.model.encoder import Encoder
 from flowsift.tasks.search.query import Query
-from flowsift.tasks.search.ranking import SHORTLIST, WEIGHTS, Candidates, gather, rank
+from flowsift.tasks.search.ranking import SHORTLIST, WEIGHTS, Candidates, assess, pick, rank
 
 FIXED = ("definition", "verbatim")
 DOCUMENTATION_QUERIES = 20  # for each repository, as many as it has labelled ones
@@ -51,7 +51,7 @@ def samples_of(suite: Suite, encoder: Encoder) -> list[Sample]:
         store.refresh()
         catalog = Catalog(store)
         return [
-            Sample(suite.name, case, gather(catalog, Query.read(case.query), encoder, SHORTLIST))
+            Sample(suite.name, case, assess(pick(catalog, Query.read(case.query), SHORTLIST), encoder))
             for case in suite.cases
         ]
 

@@ -61,7 +61,7 @@ def test_no_hit_is_stale(index, tree, change):
 def test_results_do_not_depend_on_stored_vectors_of_this_or_another_model(index, tree, encoder, tmp_path):
     model = shutil.copytree(encoder.folder, tmp_path / "model")
     config = json.loads((model / "config.json").read_text())
-    config["flowsift"]["token_slots"] = 8
+    config["flowsift"] |= {"token_slots": 8, "node_slots": 0}
     (model / "config.json").write_text(json.dumps(config))
     other = Index(tree, model)
     own, others = fresh(index), fresh(other)

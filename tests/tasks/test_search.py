@@ -1,5 +1,6 @@
 import json
 import shutil
+from unicodedata import normalize
 
 import pytest
 from hypothesis import HealthCheck, given, settings
@@ -28,6 +29,30 @@ MAIL_DATE = "parse a date from a mail header"
 def test_prose_symbols_and_code_find_their_place(index, query, path, name, line):
     best = index.search(query)[0]
     assert (best.path, best.name, best.line) == (path, name, line)
+
+
+def test_a_class_comes_before_its_constructors(index, tree):
+    constructors = "".join(f"  /** A new Pool. */\n  Pool(int a{n}) {{ }}\n" for n in range(30))
+    (tree / "Pool.java").write_text(f"class Pool implements Closeable {{\n{constructors}}}\n")
+    assert index.search("Pool")[0].kind == "type"
+
+
+def test_a_constant_comes_before_a_function_in_another_case(index, tree):
+    (tree / "max_year.py").write_text('def max_year():\n    """The max year."""\n')
+    assert [index.search(name)[0].path for name in ("MAX_YEAR", "max_year")] == [
+        "mail/dates.py",
+        "max_year.py",
+    ]
+
+
+def test_a_message_finds_the_code_that_has_it(index, tree):
+    (tree / "misc.py").write_text('def check():\n    raise ValueError("cannot parse the mail date")\n')
+    assert index.search("cannot parse the mail date")[0].signals["verbatim"] > 0
+
+
+def test_one_long_function_does_not_crowd_out_other_hits(index, tree):
+    (tree / "dates.py").write_text("def dates():\n" + "    parse_mail_date(header)\n" * 4000)
+    assert len(index.search(MAIL_DATE, k=8)) == 8
 
 
 def test_scores_fall_and_are_the_sum_of_the_signals(index):
@@ -67,6 +92,13 @@ def test_hits_do_not_depend_on_how_a_file_was_saved(index, tree, encoding):
     file = tree / "Shapes.java"
     file.write_bytes(file.read_text("utf-8").replace("\n", "\r\n").encode(encoding))
     assert index.search("Größe of a circle") == clean
+
+
+def test_accents_match_whether_composed_or_not(index, tree):
+    clean = index.search("Größe")
+    file = tree / "Shapes.java"
+    file.write_text(normalize("NFD", file.read_text("utf-8")), "utf-8")
+    assert index.search("Größe") == index.search(normalize("NFD", "Größe")) == clean
 
 
 @pytest.mark.parametrize(

@@ -19,12 +19,14 @@ def show_hits(hits: list[Hit], folder: Path) -> None:
     console = Console(highlight=False)
     if not console.is_terminal:
         console.width = 160
+    in_colour = console.color_system is not None and not console.no_color
     for place, hit in enumerate(hits, 1):
         console.print(_heading(place, hit, folder / hit.path), soft_wrap=True)
-        language = hit.language if has_lexer(hit.language) else None
+        language = hit.language if in_colour and has_lexer(hit.language) else None
         if evidence := hit.evidence:
-            marks = console.color_system is None or console.no_color
-            source = render_source(hit.code, language, hit.code_line, evidence.kept, fold=True, marks=marks)
+            source = render_source(
+                hit.code, language, hit.code_line, evidence.kept, fold=True, marks=not in_colour
+            )
             _print(console, source)
             _print(console, _reasons(hit, evidence))
         else:

@@ -85,7 +85,8 @@ def postings(source: str, chunks: list[Chunk], identifiers: list[list[str]]) -> 
 
 def _defined(source: str, chunk: Chunk) -> list[tuple[str, Strength]]:
     found = []
-    if chunk.is_head:
+    is_constructor = chunk.kind == "function" and chunk.name == chunk.scope.rpartition(".")[2]
+    if chunk.is_head and not is_constructor:
         found.append((chunk.name, Strength.TYPE if chunk.kind == "type" else Strength.FUNCTION))
     if chunk.kind != "function":
         code = source[chunk.start : chunk.end]

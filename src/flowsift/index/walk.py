@@ -3,6 +3,7 @@
 import os
 import stat
 import time
+import unicodedata
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -55,7 +56,7 @@ class SourceFile:
             raise NotSearchableError("binary")
         if self.path.endswith((".min.js", ".min.css")) or (self.language not in PROSE and _is_dense(text)):
             raise NotSearchableError("minified")
-        return text
+        return unicodedata.normalize("NFC", text)
 
 
 @dataclass

@@ -1,10 +1,13 @@
 """Vectors for code and text, on ONNX Runtime."""
 
 import os
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager
 from functools import cached_property
+from importlib import import_module
 from pathlib import Path
+from types import ModuleType
 from typing import TYPE_CHECKING, Self
 
 import numpy as np
@@ -63,9 +66,13 @@ class Encoder:
     def encode_text(self, queries: Sequence[str]) -> Vectors:
         return self.encode_code(queries, None)
 
-    def warm_up(self) -> None:
-        """Load the weights now, not at the first call. Other threads run meanwhile."""
-        _ = self._session
+    @contextmanager
+    def loading(self) -> Iterator[None]:
+        """Load the weights on another core while the block runs. It must not encode."""
+        _import_runtime()  # here, since an import on the other thread would wait for this one at every step
+        with ThreadPoolExecutor(1) as pool:
+            pool.submit(lambda: self._session)
+            yield
 
     def encode_window(self, window: Window) -> Vectors:
         feed = {name: array[None] for name, array in window.arrays()._asdict().items()}
@@ -108,10 +115,7 @@ class Encoder:
 
     @cached_property
     def _session(self) -> "InferenceSession":
-        os.environ["ORT_DISABLE_TELEMETRY"] = "1"
-        import onnxruntime
-
-        onnxruntime.disable_telemetry_events()
+        onnxruntime = _import_runtime()
         options = onnxruntime.SessionOptions()
         options.intra_op_num_threads = 1
         options.log_severity_level = 4  # a failure is raised; it need not be printed as well
@@ -128,6 +132,13 @@ class Encoder:
             raise FlowsiftError(
                 f"{self.folder / EXPORTED} is damaged: restore it, or delete it to have it rebuilt"
             ) from error
+
+
+def _import_runtime() -> ModuleType:
+    os.environ["ORT_DISABLE_TELEMETRY"] = "1"
+    runtime = import_module("onnxruntime")
+    runtime.disable_telemetry_events()
+    return runtime
 
 
 def _check_texts(texts: Sequence[str]) -> None:

@@ -15,7 +15,7 @@ from flowsift.model.encoder import Encoder
 from flowsift.tasks.search.filters import Names, file_filter
 from flowsift.tasks.search.hits import Hit
 from flowsift.tasks.search.query import Query
-from flowsift.tasks.search.ranking import PARTS, SHORTLIST, Candidates, Ranked, gather, rank
+from flowsift.tasks.search.ranking import PARTS, SHORTLIST, Candidates, Ranked, assess, pick, rank
 
 
 class Index:
@@ -59,8 +59,10 @@ class Index:
 
         def find(store: Store) -> Candidates | None:
             self._refresh(store)
-            catalog = Catalog(store, wanted)
-            return gather(catalog, asked, self.encoder, size) if len(catalog) else None
+            with self.encoder.loading():
+                catalog = Catalog(store, wanted)
+                picked = pick(catalog, asked, size) if len(catalog) else None
+            return assess(picked, self.encoder) if picked else None
 
         candidates = with_store(self.root, find)
         if candidates is None:
@@ -84,7 +86,7 @@ class Index:
             number, own = _passage_at(catalog, path, line)
             asked = replace(Query.read(own.code), symbol="", is_code=True)
             (vector,) = catalog.vectors([number], self.encoder)
-            candidates = gather(catalog, asked, self.encoder, size, vector)
+            candidates = assess(pick(catalog, asked, size), self.encoder, vector)
             others = (
                 ranked for ranked in rank(candidates) if candidates.passages[ranked.row].place != own.place
             )

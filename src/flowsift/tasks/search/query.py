@@ -1,6 +1,7 @@
 """Read a query as prose, a symbol or a piece of code. None of its characters is an operator."""
 
 import re
+import unicodedata
 from collections import defaultdict
 from dataclasses import dataclass
 from itertools import pairwise
@@ -29,7 +30,7 @@ class Query:
 
     @classmethod
     def read(cls, text: str) -> "Query":
-        text = text.encode(errors="replace").decode().replace("\r\n", "\n")
+        text = unicodedata.normalize("NFC", text.encode(errors="replace").decode())
         if not text.strip():
             raise FlowsiftError("the query is empty; give some words, a name or a piece of code")
         if len(text) > MAX_QUERY:

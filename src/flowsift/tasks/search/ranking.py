@@ -2,7 +2,6 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping
-from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from itertools import islice
 from typing import NamedTuple
@@ -39,6 +38,13 @@ _NOT_A_FUNCTION = 1.5
 _STAND_IN = {"sketch": 0.7, "keywords": 0.8}  # added while these have to speak for the model
 
 
+class Shortlist(NamedTuple):
+    catalog: Catalog
+    query: Query
+    numbers: list[int]
+    features: dict[str, Floats]
+
+
 @dataclass(frozen=True)
 class Candidates:
     query: Query
@@ -53,22 +59,20 @@ class Ranked(NamedTuple):
     signals: dict[str, float]  # their sum is the score
 
 
-def gather(
-    catalog: Catalog, query: Query, encoder: Encoder, size: int, query_vector: Floats | None = None
-) -> Candidates:
+def pick(catalog: Catalog, query: Query, size: int) -> Shortlist:
     """The `size` most promising chunks. Only these meet the graph model."""
-    with ThreadPoolExecutor(1) as pool:  # The model loads on one core while the other makes the shortlist.
-        pool.submit(encoder.warm_up)
-        features = cheap_features(catalog, query)
-        numbers = list(islice(_most_promising(catalog, query, features), size))
-        passages = [catalog.passage(number) for number in numbers]
+    features = cheap_features(catalog, query)
+    numbers = list(islice(_most_promising(catalog, query, features), size))
+    return Shortlist(catalog, query, numbers, {key: values[numbers] for key, values in features.items()})
+
+
+def assess(shortlist: Shortlist, encoder: Encoder, query_vector: Floats | None = None) -> Candidates:
+    catalog, query, numbers, features = shortlist
     if query_vector is None:
         query_vector = encoder.encode_text([query.text])[0]
     scores = np.array([vector @ query_vector for vector in catalog.vectors(numbers, encoder)], np.float32)
-    features = {"model": standardise(scores, scores[:SHORTLIST])} | {
-        k: v[numbers] for k, v in features.items()
-    }
-    return Candidates(query, passages, features, query_vector, scores)
+    features = {"model": standardise(scores, scores[:SHORTLIST]), **features}
+    return Candidates(query, [catalog.passage(number) for number in numbers], features, query_vector, scores)
 
 
 def rank(candidates: Candidates, weights: Mapping[str, float] = WEIGHTS) -> Iterator[Ranked]:

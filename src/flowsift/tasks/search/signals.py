@@ -114,12 +114,12 @@ def _verbatim(catalog: Catalog, query: Query, keywords: Floats) -> Floats:
 
 
 def _definitions(catalog: Catalog, symbol: str) -> Floats:
-    """1 for a type of just that name, a little less for a function or a value, half in another spelling."""
+    """1 for a type of just that name, a little less for a function or a value, far less in another spelling."""
     if not symbol:
         return np.zeros(len(catalog), np.float32)
     exact, loose = (catalog.counts(term) / np.float32(Strength.TYPE) for term in definition_terms(symbol))
     is_plain_word = symbol.isalpha() and symbol.islower()  # "cache" may well mean `Cache`
-    found: Floats = np.maximum(exact * np.float32(0.55 if is_plain_word else 1), loose / 2)
+    found: Floats = np.maximum(exact * np.float32(0.45 if is_plain_word else 1), loose * np.float32(0.4))
     return found
 
 
