@@ -6,6 +6,7 @@ python benchmarks/search_quality.py literal TREE
 python benchmarks/search_quality.py evidence LABELS REPOSITORIES
 """
 
+import os
 import random
 import re
 import time
@@ -19,8 +20,11 @@ import typer
 from search_sets import Place, documentation_suite, ndcg, reciprocal_rank, semble_suites
 
 from flowsift import Index
+from flowsift.index import catalog as catalogs
+from flowsift.index import chunks
 from flowsift.index.catalog import Catalog, Passage
 from flowsift.index.store import with_store
+from flowsift.paths import cache_folder
 from flowsift.tasks.search.query import Query
 from flowsift.tasks.search.ranking import SHORTLIST, assess, pick, rank
 
@@ -32,8 +36,11 @@ def place_of(passage: Passage) -> Place:
 
 
 @app.command()
-def semble(labels: Path, repositories: Path) -> None:
-    """NDCG@10 on semble's queries."""
+def semble(labels: Path, repositories: Path, plain: bool = False) -> None:
+    """NDCG@10 on semble's queries. --plain reads all files as if their languages had no grammar here."""
+    if plain:
+        os.environ["FLOWSIFT_CACHE"] = str(cache_folder() / "plain")
+        chunks.LANGUAGES = catalogs.LANGUAGES = {}
     means, by_category = [], defaultdict(list)
     for suite in semble_suites(labels, repositories):
         index = Index(suite.root)

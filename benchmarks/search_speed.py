@@ -1,6 +1,6 @@
 """Time whole processes: a first answer, later answers to new queries, and one after an edit. Linux only.
 
-    python benchmarks/search_speed.py TREE [--semble PROGRAM] [--rounds N]
+    python benchmarks/search_speed.py TREE [--semble PROGRAM] [--rounds N] [--copies N]
 
 The tools take turns. For semble, set SEMBLE_MODEL_NAME if its own model cannot be downloaded.
 """
@@ -55,14 +55,18 @@ def main() -> None:
     parser.add_argument("tree", type=Path)
     parser.add_argument("--semble")
     parser.add_argument("--rounds", type=int, default=3)
+    parser.add_argument("--copies", type=int, default=1, help="search this many copies of the tree as one")
     options = parser.parse_args()
     flowsift = [sys.executable, "-m", "flowsift", "search"]
-    tools = {"flowsift": flowsift, "flowsift --json": [*flowsift, "--json"]}
-    if options.semble:
+    tools = {"flowsift": flowsift}
+    if options.semble:  # which prints JSON
+        tools["flowsift --json"] = [*flowsift, "--json"]
         tools["semble"] = [options.semble, "search", "-k", "10"]
     results = defaultdict(list)
     with tempfile.TemporaryDirectory() as scratch:
-        tree = shutil.copytree(options.tree, Path(scratch, "tree"))
+        tree = Path(scratch, "tree")
+        for copy in range(options.copies):
+            shutil.copytree(options.tree, tree / str(copy))
         edited = min(tree.rglob("*.py"))
         for number in range(options.rounds):
             caches = {tool: Path(scratch, f"{tool} {number}") for tool in tools}

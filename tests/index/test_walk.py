@@ -131,8 +131,13 @@ def test_dependencies_hidden_files_and_keys_are_left_alone(tmp_path):
         "tls.pem",
         "logo.png",
     ]
-    make(tmp_path, dict.fromkeys([*foreign, "build/task.py", "bin/tool"], ""))
-    assert listed(tmp_path) == ["bin/tool", "build/task.py"]
+    make(
+        tmp_path,
+        dict.fromkeys(
+            [*foreign, "yarn.lock", "package-lock.json", "spin-lock.c", "build/task.py", "bin/tool"], ""
+        ),
+    )
+    assert listed(tmp_path) == ["bin/tool", "build/task.py", "spin-lock.c"]
 
 
 def test_links_count_once_and_never_lead_out(tmp_path):

@@ -16,7 +16,7 @@ SETTINGS = frozenset("json json5 yaml toml ini xml properties diff".split())
 
 # Media, archives, build products, data and private keys.
 _NOT_SOURCE = re.compile(
-    r"""(?ix) ^id_(rsa|dsa|ecdsa|ed25519) | [.-]lock(\.\w+)?$ | ~$ | \.(
+    r"""(?ix) ^id_(rsa|dsa|ecdsa|ed25519)[^.]*$ | -lock\.(json|yaml)$ | ~$ | \.(lock|
     png|jpe?g|gif|webp|ico|bmp|tiff?|svg|pdf|mp[34]|wav|ogg|mov|webm|ttf|otf|woff2?|eot|docx?|xlsx?|pptx?
     |zip|gz|tgz|bz2|xz|zst|7z|tar|jar|war|whl|py[cod]|class|o|a|so|dylib|dll|exe|wasm|map|sum|snap|orig|bak
     |csv|tsv|jsonl|ndjson|log|db|sqlite3?|parquet|np[yz]|onnx|safetensors|pt|pkl|bin|dat|ipynb|po|mo

@@ -4,16 +4,18 @@ import re
 import unicodedata
 from collections import defaultdict
 from dataclasses import dataclass
-from itertools import pairwise
+from itertools import islice, pairwise
 
 from flowsift.errors import FlowsiftError
 from flowsift.index.terms import IDENTIFIER, terms_of, words_of
 
 MAX_QUERY = 20_000  # characters
 
+_MAX_TERMS = 100  # Each costs a pass over the index. The model still reads the whole query.
 _SYMBOL = re.compile(r"[`'\"@$]?(\w+(?:(?:::|->|[.#\\])\w+)*)[?!]?(?:\(\))?[`'\"]?")
 _KEYWORDS = frozenset("class struct enum interface trait type def fn func function const".split())
 _CODE = re.compile(r"[\n{};]|\w\(.*\)| :?= ")
+_PLAIN_WORD = re.compile(r"[^\W\d_]+[,.;:?]?")
 _STOP_WORDS = frozenset(
     "a an and are as at be by can do does for from how i in into is it its of on or that the their "
     "this to what when where which with".split()
@@ -41,8 +43,9 @@ class Query:
         for identifier in identifiers:
             spellings = [*words_of([identifier]), identifier]
             terms |= dict(zip(terms_of([identifier]), spellings, strict=False))
+        terms = dict(islice(terms.items(), _MAX_TERMS))
         symbol = _symbol(text.strip())
-        is_code = not symbol and bool(_CODE.search(text.strip()))
+        is_code = not symbol and _is_code(text.strip())
         return cls(text, terms, {} if is_code else _compounds(identifiers), symbol, is_code)
 
     def spellings(self, term: int) -> list[int]:
@@ -57,6 +60,13 @@ def _compounds(identifiers: list[str]) -> dict[int, list[int]]:
         for term in terms_of(pair):
             compounds[term].append(joined)
     return dict(compounds)
+
+
+def _is_code(text: str) -> bool:
+    """Prose may quote a little code: "how does parse() handle dates"."""
+    words = text.split()
+    is_prose = sum(map(bool, map(_PLAIN_WORD.fullmatch, words))) >= 0.6 * len(words)
+    return bool(re.search(r"\n[ \t]+\S", text) or (_CODE.search(text) and not is_prose))
 
 
 def _symbol(text: str) -> str:

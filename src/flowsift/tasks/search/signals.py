@@ -16,7 +16,7 @@ from flowsift.tasks.search.query import Query
 _K1, _B = 1.2, 0.75  # BM25's usual constants
 _VERBATIM_WORDS = 4  # Fewer than this occur together by chance.
 _VERBATIM_CHECKS = 50
-_GOOD_MATCH = 0.25  # of the most that BM25 could give; the best of poor matches is not scaled up to 1
+_GOOD_MATCH = 0.25  # of the most that BM25 could give; the best of poor matches stays below 1
 _SHORT_FORM = 4  # letters, at the least
 
 # Files that are seldom what a search is for, each kind with the words that ask for it.
