@@ -78,10 +78,10 @@ def assess(shortlist: Shortlist, encoder: Encoder, query_vector: Floats | None =
 def rank(candidates: Candidates, weights: Mapping[str, float] = WEIGHTS) -> Iterator[Ranked]:
     """Best first, and each function once, by its best part."""
     passages, query = candidates.passages, candidates.query
-    files = np.array([passage.path for passage in passages])
+    files = np.unique([passage.path for passage in passages], return_inverse=True)[1]
     added = {key: weights[key] * values for key, values in candidates.features.items()}
     if not query.is_code and not query.symbol:
-        added |= _functions_first(np.sum(list(added.values()), axis=0), passages, files)
+        added["kind"] = _functions_first(np.sum(list(added.values()), axis=0), passages, files)
     scores = np.sum(list(added.values()), axis=0)
     rows: dict[tuple[str, int], int] = {}
     for row in np.argsort(-scores, kind="stable").tolist():
@@ -95,14 +95,14 @@ def rank(candidates: Candidates, weights: Mapping[str, float] = WEIGHTS) -> Iter
         yield Ranked(int(best[place]), {**signals, "variety": 0.0 - float(penalties[place])})
 
 
-def _functions_first(scores: Floats, passages: list[Passage], files: np.ndarray) -> dict[str, Floats]:
+def _functions_first(scores: Floats, passages: list[Passage], files: np.ndarray) -> Floats:
     """A class or a module comment can win its file a place, but a function there is the better hit."""
     kind = np.array([-_NOT_A_FUNCTION * (p.chunk.kind != "function") for p in passages], np.float32)
-    lift = np.zeros_like(kind)
-    for file in set(files):
-        own = files == file
-        lift[own] = scores[own].max() - (scores + kind)[own].max()
-    return {"kind": kind, "file.best": lift}
+    best, best_after = np.full((2, len(files)), -np.inf, np.float32)
+    np.maximum.at(best, files, scores)
+    np.maximum.at(best_after, files, scores + kind)
+    shifts: Floats = kind + (best[files] - best_after[files])  # The file's best score stays as it was.
+    return shifts
 
 
 def _most_promising(catalog: Catalog, query: Query, features: dict[str, Floats]) -> Iterator[int]:

@@ -114,7 +114,7 @@ def _verbatim(catalog: Catalog, query: Query, keywords: Floats) -> Floats:
 
 
 def _definitions(catalog: Catalog, symbol: str) -> Floats:
-    """1 for a type of just that name, a little less for a function or a value, far less in another spelling."""
+    """1 for a type of that name, a little less for a function or a value, far less in another spelling."""
     if not symbol:
         return np.zeros(len(catalog), np.float32)
     exact, loose = (catalog.counts(term) / np.float32(Strength.TYPE) for term in definition_terms(symbol))
