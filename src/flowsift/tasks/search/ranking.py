@@ -13,7 +13,7 @@ from flowsift.model.encoder import Encoder
 from flowsift.tasks.search.query import Query
 from flowsift.tasks.search.signals import cheap_features, standardise
 
-# Fitted by benchmarks/tune_search.py, but for `definition` and `verbatim`, which are meant to decide.
+# Fitted by benchmarks/search/tune.py, but for `definition` and `verbatim`, which are meant to decide.
 WEIGHTS = {
     "model": 0.9,  # the graph model's score, in standard deviations of the shortlist
     "keywords": 2.0,  # BM25 on split, stemmed identifiers

@@ -1,6 +1,6 @@
 """Time whole processes: a first answer, later answers to new queries, and one after an edit. Linux only.
 
-    python benchmarks/search_speed.py TREE [--semble PROGRAM] [--rounds N] [--copies N]
+    python benchmarks/search/speed.py TREE [--semble PROGRAM] [--rounds N] [--copies N]
 
 The tools take turns. For semble, set SEMBLE_MODEL_NAME if its own model cannot be downloaded.
 """

@@ -1,6 +1,6 @@
 """Fit the ranking's weights, and score each repository with weights fitted on the other thirteen.
 
-    python benchmarks/tune_search.py LABELS REPOSITORIES SCRATCH
+    python benchmarks/search/tune.py LABELS REPOSITORIES SCRATCH
 
 The semble labels name files. So that finding the right function counts too, the fit also has queries
 made of the same repositories' documentation. Those search all fourteen at once, as one large tree.
@@ -13,7 +13,7 @@ from statistics import mean
 from typing import NamedTuple
 
 import numpy as np
-from search_sets import Case, Place, Suite, documentation_suite, ndcg, reciprocal_rank, semble_suites
+from labelled import Case, Place, Suite, documentation_suite, ndcg, reciprocal_rank, semble_suites
 
 from flowsift.index.catalog import Catalog
 from flowsift.index.store import with_store

@@ -1,9 +1,9 @@
 """How good the hits are, through `Index.search`.
 
-python benchmarks/search_quality.py semble LABELS REPOSITORIES
-python benchmarks/search_quality.py shortlist TREE SCRATCH
-python benchmarks/search_quality.py literal TREE
-python benchmarks/search_quality.py evidence LABELS REPOSITORIES
+python benchmarks/search/quality.py semble LABELS REPOSITORIES
+python benchmarks/search/quality.py shortlist TREE SCRATCH
+python benchmarks/search/quality.py literal TREE
+python benchmarks/search/quality.py evidence LABELS REPOSITORIES
 """
 
 import os
@@ -17,7 +17,7 @@ from statistics import mean, median
 
 import numpy as np
 import typer
-from search_sets import Place, documentation_suite, ndcg, reciprocal_rank, semble_suites
+from labelled import Place, documentation_suite, ndcg, reciprocal_rank, semble_suites
 
 from flowsift import Index
 from flowsift.index import catalog as catalogs
