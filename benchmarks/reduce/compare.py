@@ -13,7 +13,7 @@ from typing import NamedTuple
 
 import numpy as np
 from peers import PEERS
-from subjects import Classifier, Head, java_methods, python_functions
+from subjects import Classifier, Head, SentenceModel, java_methods, python_functions
 
 from flowsift import Encoder, reduce
 from flowsift.predictors import LabelChoice
@@ -118,7 +118,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("language", choices=["java", "python"])
     parser.add_argument("data", type=Path, help="Sivand's methods.jsonl, or a CPython library folder")
-    parser.add_argument("model", help="bag, net, bundled, or an encoder to train a head on")
+    parser.add_argument("model", help="bag, net, bundled, sentence-transformers/..., or an encoder")
     parser.add_argument("--programs", type=int, default=200)
     parser.add_argument("--file", type=Path, help="reduce this one file instead")
     parser.add_argument("--tuning", action="store_true", help="use the programs that settings are chosen on")
@@ -132,6 +132,8 @@ def main() -> None:
         model = Classifier(subjects, hidden=48 if options.model == "net" else 0)
     elif options.model == "bundled":
         model = LabelChoice(Encoder.load(), subjects.names, language)
+    elif options.model.startswith("sentence-transformers/"):
+        model = SentenceModel(options.model, subjects)
     else:
         model = Head(Encoder.load(options.model), subjects, language)
     pool = subjects.tuning if options.tuning else subjects.scoring

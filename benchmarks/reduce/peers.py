@@ -8,13 +8,8 @@ from collections.abc import Callable
 from random import Random
 
 import picire
-import tree_sitter_language_pack
-import trio
 from picireny import hddr, hoist, prune
 from picireny.hdd_tree import HDDRule, HDDToken
-from shrinkray.problem import BasicReductionProblem
-from shrinkray.reducer import ShrinkRay
-from shrinkray.work import WorkContext
 
 from flowsift.reduction.program import Program
 from flowsift.syntax import get_language
@@ -71,6 +66,13 @@ def run_picireny(program: Program, passes: Passes) -> None:
 
 def run_shrinkray(program: Program, passes: Passes) -> None:
     """Its deleting passes. A candidate that is no subsequence of the tokens is refused without a call."""
+    # Imported here, since the other two also run on Python 3.11.
+    import tree_sitter_language_pack
+    import trio
+    from shrinkray.problem import BasicReductionProblem
+    from shrinkray.reducer import ShrinkRay
+    from shrinkray.work import WorkContext
+
     # The language pack downloads its grammars; these are the same ones, from their wheels.
     tree_sitter_language_pack.get_language = lambda name: get_language(name).grammar
     irregular = sorted({text for text in program.texts if not text.isidentifier()}, key=len, reverse=True)

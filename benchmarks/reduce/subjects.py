@@ -127,6 +127,27 @@ class Head:
         return [dict(zip(self._names, row, strict=True)) for row in _softmax(inputs @ self._weights).tolist()]
 
 
+class SentenceModel:
+    """A sentence-transformers model, which chooses the name whose vector is nearest to the code's."""
+
+    def __init__(self, name: str, subjects: Subjects) -> None:
+        from transformers import AutoModel, AutoTokenizer
+
+        self._tokenizer, self._network = AutoTokenizer.from_pretrained(name), AutoModel.from_pretrained(name)
+        self._network.requires_grad_(False)
+        self._names = subjects.names
+        self._vectors = self._encode([" ".join(split_words(name)) for name in self._names])
+
+    def __call__(self, programs: list[str]) -> list[dict[str, float]]:
+        rows = _softmax(20 * self._encode(programs) @ self._vectors.T).tolist()  # its scale in training
+        return [dict(zip(self._names, row, strict=True)) for row in rows]
+
+    def _encode(self, texts: list[str]) -> np.ndarray:
+        inputs = (self._tokenizer(str(text), truncation=True, return_tensors="pt") for text in texts)
+        vectors = np.array([self._network(**one).last_hidden_state[0].mean(0).numpy() for one in inputs])
+        return vectors / np.linalg.norm(vectors, axis=1, keepdims=True)
+
+
 def _softmax(logits: np.ndarray) -> np.ndarray:
     odds = np.exp(logits - logits.max(1, keepdims=True))
     return odds / odds.sum(1, keepdims=True)

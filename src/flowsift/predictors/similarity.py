@@ -40,9 +40,12 @@ class LabelChoice:
         if len(self._labels) < 2:
             raise FlowsiftError(f"a choice needs at least 2 different labels, not {len(self._labels)}")
         self._encoder, self._language = encoder, language
+        self._scale = SCALE if encoder.config.pooling == "unit" else 1
         self._vectors = encoder.encode_text([" ".join(split_words(label)) or label for label in self._labels])
 
     def __call__(self, programs: list[str]) -> list[dict[str, float]]:
-        logits = SCALE * (self._encoder.encode_code(programs, self._language) @ self._vectors.T).astype(float)
+        logits = self._scale * (self._encoder.encode_code(programs, self._language) @ self._vectors.T).astype(
+            float
+        )
         odds = np.exp(logits - logits.max(axis=1, keepdims=True))
         return [dict(zip(self._labels, (row / row.sum()).tolist(), strict=True)) for row in odds]
