@@ -10,6 +10,7 @@ from itertools import accumulate, groupby, pairwise
 from typing import NamedTuple
 
 from flowsift.index.definitions import Definition, Kind, definitions
+from flowsift.index.recovery import recover
 from flowsift.syntax import LANGUAGES, parse
 
 MAX_DEFINITION = 2000  # characters; about two windows of the encoder
@@ -36,11 +37,14 @@ def split(source: str, language: str) -> list[Chunk]:
     starts = [0, *accumulate(len(line) + 1 for line in lines)]
     owners: list[Definition | None] = [None] * len(lines)
     if language in LANGUAGES:
-        for definition in definitions(parse(source, language, whole_file=True), MAX_DEFINITION):
+        parsed = parse(source, language, whole_file=True)
+        for definition in definitions(parsed, MAX_DEFINITION):
             first, stop = definition.start_line - 1, definition.end_line
             outer = owners[definition.line - 1]
             if not outer or outer.line != definition.line:  # Of several on one line, the first has it.
                 owners[first:stop] = [definition] * (stop - first)
+        if parsed.has_errors:
+            recover(lines, language, owners, MAX_DEFINITION)
 
     chunks = []
     stop = 0

@@ -16,7 +16,7 @@ from flowsift.text import decode
 MAX_FILE_BYTES = 4_000_000
 MAX_MEAN_LINE = 300  # characters; above it, code of some length counts as minified
 
-_FOREIGN_FOLDERS = frozenset({"node_modules", "bower_components", "site-packages", "__pycache__"})
+FOREIGN_FOLDERS = frozenset({"node_modules", "bower_components", "site-packages", "__pycache__"})
 _FOREIGN_MARKERS = frozenset({"pyvenv.cfg", "CACHEDIR.TAG", "conda-meta"})  # environments and build caches
 
 
@@ -125,7 +125,7 @@ def _entries(root: Path) -> Iterator[tuple[str, os.stat_result | OSError]]:
         if ".gitignore" in entries or ".git" in entries:
             rules = rules.inside(folder)
         for name, entry in entries.items():
-            if name.startswith(".") or name in _FOREIGN_FOLDERS:
+            if name.startswith(".") or name in FOREIGN_FOLDERS:
                 continue
             try:
                 is_folder = entry.is_dir(follow_symlinks=False)
