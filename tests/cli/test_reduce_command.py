@@ -1,5 +1,6 @@
 import json
 import shlex
+import subprocess
 import sys
 from pathlib import Path
 
@@ -61,6 +62,15 @@ def test_json_is_alone_on_standard_output_and_files_are_written(run):
     assert "noise from the model" in err
     assert Path("small.py").read_text() == result["code"]
     assert "<title>f.py</title>" in Path("why.html").read_text(encoding="utf-8")
+
+
+def test_json_stays_clean_beside_a_noisy_model_in_a_file_named_like_a_module(tmp_path):
+    (tmp_path / "json.py").write_text(
+        "import os\ndef predict(all):\n    os.write(1, b'loading')\n    return ['b' in it for it in all]"
+    )
+    (tmp_path / "a.txt").write_text("a b c")
+    arguments = ["reduce", tmp_path / "a.txt", "--model", f"{tmp_path / 'json.py'}:predict", "--json"]
+    assert json.loads(subprocess.check_output([sys.executable, "-m", "flowsift", *arguments]))["code"] == "b"
 
 
 def test_a_command_reduces_other_text_by_tokens(run):

@@ -1,8 +1,11 @@
 """What every command prints through: results on standard output, all else on standard error."""
 
 import json
+import os
 import re
 import sys
+from collections.abc import Iterator
+from contextlib import contextmanager, redirect_stdout
 from typing import Any
 
 # Control characters, and those that reorder text. Tabs and line breaks are harmless.
@@ -16,6 +19,19 @@ def printable(text: str) -> str:
 
 def print_json(result: dict[str, Any]) -> None:
     print(json.dumps(result))
+
+
+@contextmanager
+def output_to_stderr() -> Iterator[None]:
+    """For Python, native libraries and child processes alike."""
+    saved = os.dup(1)
+    os.dup2(2, 1)
+    try:
+        with redirect_stdout(sys.stderr):
+            yield
+    finally:
+        os.dup2(saved, 1)
+        os.close(saved)
 
 
 def notice(message: str) -> None:

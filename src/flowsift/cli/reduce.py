@@ -1,14 +1,12 @@
 """`flowsift reduce`."""
 
-import sys
-from contextlib import redirect_stdout
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Literal
 
 import typer
 from typer import Option
 
-from flowsift.cli.console import notice, print_json
+from flowsift.cli.console import notice, output_to_stderr, print_json
 from flowsift.errors import FlowsiftError
 
 if TYPE_CHECKING:
@@ -81,7 +79,7 @@ def reduce(
     language = _language(file, language)
     _check_outputs(file, [path for path in (output, html) if path])
     # Whatever a user's model prints must not end up in the result.
-    with redirect_stdout(sys.stderr), live_progress() as on_progress:
+    with output_to_stderr(), live_progress() as on_progress:
         predict = _predictor(file, language, model, command, query, labels, timeout)
         if isinstance(predict, QueryScore) and threshold is None:
             threshold = predict.threshold_for(code)

@@ -2,8 +2,10 @@
 
 import sys
 from importlib import import_module
+from importlib.util import module_from_spec, spec_from_file_location
 from operator import attrgetter
 from pathlib import Path
+from types import ModuleType
 
 from flowsift.errors import FlowsiftError
 from flowsift.reduction import Predict
@@ -22,9 +24,19 @@ def load_function(name: str) -> Predict:
         raise FlowsiftError(f"cannot load {name}: there is no file {file}")
     sys.path.insert(0, str((file.parent if file else Path()).resolve()))  # as `python` itself does
     try:
-        predict: Predict = attrgetter(function)(import_module(file.stem if file else module))
+        predict: Predict = attrgetter(function)(_run_file(file) if file else import_module(module))
     except (Exception, SystemExit) as error:
         raise FlowsiftError(f"cannot load {name}: {type(error).__name__}: {error}") from error
     if not callable(predict):
         raise FlowsiftError(f"{name} is a {type(predict).__name__}, not a function")
     return predict
+
+
+def _run_file(file: Path) -> ModuleType:
+    """By its path, since its name may be that of another module, or no module name at all."""
+    name = f"_flowsift_model_{file.stem.replace('.', '_')}"
+    spec = spec_from_file_location(name, file)
+    assert spec and spec.loader
+    sys.modules[name] = module = module_from_spec(spec)
+    spec.loader.exec_module(module)
+    return module
