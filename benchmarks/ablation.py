@@ -18,7 +18,7 @@ from flowsift.training.ranking import estimate, rank_with
 
 WARM_START = "ibm-granite/granite-embedding-30m-english"
 COMMON = "--reading flowsift --token-slots 144 --validations 1"
-PRETRAIN = "--batch 16 --steps 300 --rate 1.5e-4 --valid-size 800"
+PRETRAIN = "--batch 16 --steps 300 --rate 1.5e-4 --valid-size 100"
 TUNE = "--batch 64 --steps 80 --rate 1.2e-4 --renamed 0.3 --valid-size 40"
 POOL = 300  # functions of each language
 

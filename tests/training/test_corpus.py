@@ -4,9 +4,11 @@ from random import Random
 import pytest
 
 from flowsift import FlowsiftError
+from flowsift.syntax import parse
 from flowsift.training.comments import summary
 from flowsift.training.corpus import PARTS, build_corpus
 from flowsift.training.datasets import read_examples
+from flowsift.training.examples import examples
 
 
 def function(seed, doc="", name=None):
@@ -35,6 +37,8 @@ def parts(out):
         ('/// <summary>\n/// Adds to <see cref="B"/> twice.\n/// </summary>', "Adds to B twice."),
         ("# Adds two numbers.\n#\n#   add(1, 2)", "Adds two numbers."),
         ("/** @return the sum of both */", ""),
+        ("/**\n * <p>Checks the license key.</p>\n */", "Checks the license key."),
+        ("// Adds two numbers.\n//go:noinline", "Adds two numbers."),
         ("// Adds.", ""),
         ("// See https://example.com for more", ""),
         ("// int old = add(a, b);", ""),
@@ -79,15 +83,36 @@ def test_near_duplicates_stay_in_the_held_out_part(tmp_path):
         ("test.json", json.dumps([{"code": function(1, "It is documented at some length here.")}])),
         ("code_idx_map.txt", json.dumps({function(1): 0})),
         ("test.txt.java", " ".join(function(1).split())),
+        ("test.buggy", " ".join(function(1).split())),
         ("module.py", function(1)),
     ],
 )
-def test_a_test_set_is_kept_out(tmp_path, file, content):
-    (tmp_path / file).write_text(content)
+@pytest.mark.parametrize("by_folder", [False, True])
+def test_a_test_set_is_kept_out(tmp_path, file, content, by_folder):
+    (tmp_path / "set").mkdir()
+    (tmp_path / "set" / file).write_text(content)
     source = project(tmp_path / "p", a=function(1, "It is documented at some length here.") + function(2))
-    counts = build_corpus([source], tmp_path / "out", exclude=[tmp_path / file])
+    counts = build_corpus(
+        [source], tmp_path / "out", exclude=[tmp_path / "set" / ("" if by_folder else file)]
+    )
     assert [row.name for row in parts(tmp_path / "out")["train"]] == ["f2"]
     assert counts.dropped == {"close to a test set": 1}
+
+
+def test_an_exclusion_that_holds_nothing_is_refused(tmp_path):
+    with pytest.raises(FlowsiftError, match="nothing to exclude"):
+        build_corpus(
+            [project(tmp_path / "p", a=function(1))], tmp_path / "o", exclude=[project(tmp_path / "e")]
+        )
+
+
+def test_what_stands_before_a_function_belongs_to_it():
+    ((ruby, _),) = examples(
+        parse("class A\n  # Adds two numbers.\n  private def add(a)\n a\n end\nend", "ruby")
+    )
+    assert ruby.query == "Adds two numbers."
+    ((_, reason),) = examples(parse("#[test]\nfn adds_up() {\n  a();\n}", "rust"))
+    assert reason == "test"
 
 
 def test_a_folder_of_other_files_is_not_written_to(tmp_path):

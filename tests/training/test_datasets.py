@@ -5,7 +5,7 @@ import numpy as np
 import pytest
 
 from flowsift import FlowsiftError
-from flowsift.training.datasets import read_examples, read_search_sets
+from flowsift.training.datasets import part_files, read_examples, read_search_sets
 from flowsift.training.ranking import reciprocal_ranks
 from flowsift.training.rewriting import rename_variables
 from flowsift.training.sampling import plan_batches
@@ -41,6 +41,14 @@ def test_queries_that_point_into_a_codebase(tmp_path):
     assert "len(a)" in found.candidates[found.answers[0]]
 
 
+def test_codesearchnets_folders_of_shards(tmp_path):
+    shards = [tmp_path / "jsonl" / "test" / f"ruby_test_{number}.jsonl.gz" for number in range(2)]
+    shards[0].parent.mkdir(parents=True)
+    for shard in shards:
+        shard.touch()
+    assert part_files(tmp_path, "test") == shards
+
+
 def test_cosqa(tmp_path):
     (tmp_path / "code_idx_map.txt").write_text(json.dumps({"def a(): 1": 0, "def b(): 2": 1}))
     rows = [{"doc": "two", "code": "def b(): 2", "label": 1}, {"doc": "no", "code": "def a(): 1", "label": 0}]
@@ -53,6 +61,7 @@ def test_cosqa(tmp_path):
     ("row", "problem"),
     [
         ('{"code": ', "not valid JSON"),
+        pytest.param('{"code": ' + "1" * 5000 + "}", "too long a number", id="long number"),
         ("3", "expected a JSON object"),
         ('{"language": "go"}', "'code' is missing"),
         ('{"code": "x", "language": "go", "query": 3}', "'query' should be a str"),
@@ -74,6 +83,7 @@ def test_ties_and_nan_count_against_the_answer():
 def test_renaming_spares_members_and_callees():
     code = "def f(self, size):\n    n = len(size)\n    self.size = n"
     assert rename_variables(code, "python") == "def f(self, v1):\n    v2 = len(v1)\n    self.size = v2"
+    assert rename_variables("def f(a, v1): return a", "python") == "def f(v2, v1): return v2"
     assert rename_variables("function f($a) { return $a; }", "php") == "function f($v1) { return $v1; }"
 
 

@@ -117,6 +117,27 @@ def test_the_best_checkpoint_is_kept_even_if_it_is_the_start(corpus, tmp_path):
     assert torch.equal(Start.load(tmp_path).network.layers[0].up.weight, before)
 
 
+def test_untouched_weights_do_not_count_as_tuned(corpus, tmp_path):
+    file = corpus / "train.jsonl"
+    task = SearchTask(
+        Start.scratch(1, 64, 0), read_examples([file]), read_search_sets(file) * 2, 1, SearchOptions()
+    )
+    task.finish = lambda folder: None
+    history = train(task, Schedule(1, 0), tmp_path)
+    assert Start.load(tmp_path).network.config.tuned_for == ""
+    assert len(history.validations[0]) == 3  # the mean, and both sets of the one name
+    assert len({file.stat().st_mode for file in tmp_path.iterdir()}) == 1
+
+
+def test_missing_data_and_impossible_shapes_are_refused(corpus):
+    examples = read_examples([corpus / "train.jsonl"])
+    for training, valid in ((examples, []), ([], examples)):
+        with pytest.raises(FlowsiftError, match="holds no functions"):
+            PretrainTask(Start.scratch(1, 64, 0), training, valid, 1, PretrainOptions())
+    with pytest.raises(FlowsiftError, match="needs a layer"):
+        Start.scratch(0, 64, 0)
+
+
 def test_other_runs_and_other_files_are_not_overwritten(corpus, tmp_path):
     def interrupt(history):
         raise KeyboardInterrupt
@@ -125,5 +146,12 @@ def test_other_runs_and_other_files_are_not_overwritten(corpus, tmp_path):
         train(pretraining(corpus, 4), Schedule(4, 1e-3), tmp_path / "run", interrupt)
     with pytest.raises(FlowsiftError, match=r"rate was 0\.001"):
         train(pretraining(corpus, 4), Schedule(4, 2e-3), tmp_path / "run")
+    examples = read_examples([corpus / "train.jsonl"])
+    other = PretrainTask(Start.scratch(2, 64, 0), examples, examples, 4, PretrainOptions(batch=8))
+    with pytest.raises(FlowsiftError, match="validation data was"):
+        train(other, Schedule(4, 1e-3), tmp_path / "run")
+    os.truncate(tmp_path / "run" / STATE, 5000)
+    with pytest.raises(FlowsiftError, match=r"resume\.pt is unreadable or damaged"):
+        train(other, Schedule(4, 1e-3), tmp_path / "run")
     with pytest.raises(FlowsiftError, match="not empty"):
         train(pretraining(corpus, 4), Schedule(4, 1e-3), tmp_path)

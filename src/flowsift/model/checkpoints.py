@@ -7,7 +7,7 @@ from pathlib import Path
 
 import torch
 from safetensors import SafetensorError
-from safetensors.torch import load_file, save_file
+from safetensors.torch import load_file, save
 from torch import Tensor
 
 from flowsift.errors import FlowsiftError
@@ -70,9 +70,14 @@ def save_network(network: Network, vocabulary: Vocabulary, folder: Path) -> None
         }
     network.config.save(folder)
     vocabulary.save(folder)
-    unfinished = folder / "model.safetensors.part"
-    save_file(weights, unfinished, metadata={"format": "pt"})
-    unfinished.replace(folder / "model.safetensors")
+    write_tensors(weights, folder / "model.safetensors")
+
+
+def write_tensors(tensors: dict[str, Tensor], path: Path) -> None:
+    """Whole or not at all. safetensors' own writer would make the file readable by its owner alone."""
+    unfinished = path.with_name(f"{path.name}.part")
+    unfinished.write_bytes(save(tensors, metadata={"format": "pt"}))
+    unfinished.replace(path)
 
 
 def read_tensors(path: Path) -> dict[str, Tensor]:
@@ -85,11 +90,14 @@ def read_tensors(path: Path) -> dict[str, Tensor]:
         pickle.UnpicklingError,
         RuntimeError,
         EOFError,
+        OSError,
         KeyError,
         IndexError,
         TypeError,
     ) as error:
-        raise FlowsiftError(f"{path} is damaged, or holds something other than plain weights") from error
+        raise FlowsiftError(
+            f"{path} is unreadable or damaged, or holds something other than plain weights"
+        ) from error
 
 
 def _build(config: Config, weights: dict[str, Tensor]) -> Network:

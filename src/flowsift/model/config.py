@@ -43,6 +43,10 @@ class Config:
     export_of: str = ""  # a check on the weights that the ONNX file beside them was made from
 
     def __post_init__(self) -> None:
+        if self.reading not in ("flowsift", "original") or self.pooling not in ("unit", "pooler"):
+            raise FlowsiftError(f"unknown reading or pooling: {self.reading!r}, {self.pooling!r}")
+        if min(self.layers, self.width, self.token_slots - 2) < 1 or self.node_slots < 0:
+            raise FlowsiftError("a model needs a layer, a width, three token slots, and no negative size")
         # Code with few nodes fills their slots with sub-words, each of which needs a position.
         if (slots := self.token_slots + self.node_slots) > self.positions - 2:
             raise FlowsiftError(

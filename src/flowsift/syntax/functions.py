@@ -56,6 +56,8 @@ def whole_definition(node: Node) -> Node:
         if node.type == "variable_declarator" and parent.named_child_count > 1:
             break
         node = parent
+    if parent and parent.type == "argument_list" and node.type == "method":  # Ruby's `private def`
+        return parent.parent or node
     return node
 
 

@@ -9,12 +9,13 @@ _MARKERS = re.compile(
 _DETAILS = re.compile(
     r"[@\\](?!brief|link|code)\w|:\w[\w ]*:(?!`)|>>>|```|[-=~*]{3}"
     r"|<(?:p|pre|param|returns|remarks|exception)\b"
-    r"|(?:Args|Arguments|Parameters|Returns|Raises|Examples?|Note|Usage):",
+    r"|(?:Args|Arguments|Parameters|Returns|Raises|Examples?|Note|Usage|go|nolint):",
 )
 _INLINE_TAG = re.compile(r"\{@\w+\s+#?([^}]*)\}|<(?:see|paramref|typeparamref) \w+=\"([^\"]*)\"\s*/>")
-_MARKUP = re.compile(r"</?(?:summary|para|code|c|tt|em|i|b|strong)>|[@\\]brief|:\w+:(?=`)|`")
+_MARKUP = re.compile(r"</?(?:summary|p|para|code|c|tt|em|i|b|strong)>|[@\\]brief|:\w+:(?=`)|`")
 _NO_SUMMARY = re.compile(
-    r"https?://|<img|copyright|licen[sc]e|inheritdoc|nodoc|^(?:todo|fixme|xxx|deprecated|rubocop|eslint)|[;{]$",
+    r"https?://|<img|copyright|licensed under|spdx|inheritdoc|nodoc"
+    r"|^(?:todo|fixme|xxx|deprecated|rubocop|eslint)|[;{]$",
     re.IGNORECASE,
 )
 MIN_WORDS, MAX_WORDS = 3, 60
@@ -25,6 +26,7 @@ def summary(comment: str) -> str:
     lines: list[str] = []
     for raw in comment.splitlines():
         line = _MARKERS.sub("", raw).strip()
+        line = line if lines else line.removeprefix("<p>")
         ends_paragraph = _DETAILS.match(line) or not (line := _MARKUP.sub("", line).strip())
         if ends_paragraph and lines:
             break

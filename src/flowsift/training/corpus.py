@@ -12,7 +12,7 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import closing
 from dataclasses import asdict, dataclass, field, replace
 from hashlib import sha256
-from itertools import islice
+from itertools import chain, islice
 from pathlib import Path
 from typing import TypeVar
 
@@ -20,7 +20,7 @@ from flowsift.errors import FlowsiftError
 from flowsift.index.walk import NotSearchableError, SourceFile, walk
 from flowsift.syntax import LANGUAGES, language_of
 from flowsift.training.examples import Example, file_examples
-from flowsift.training.exclusions import test_set_texts
+from flowsift.training.exclusions import excluded_texts
 from flowsift.training.near_duplicates import NearDuplicates
 
 T = TypeVar("T")
@@ -73,7 +73,10 @@ def build_corpus(
     with closing(NearDuplicates()) as seen:
         for path in exclude:
             on_project(path.name)
-            for text in test_set_texts(path):
+            texts = filter(None, excluded_texts(path))
+            if (first := next(texts, None)) is None:
+                raise FlowsiftError(f"found nothing to exclude in {path}; name its data files one by one")
+            for text in chain([first], texts):
                 seen.add(seen.signature(text), "close to a test set")
                 seen.add_phrase(text)
         for part, roots in parts.items():
@@ -89,7 +92,9 @@ def build_corpus(
     if not summary.functions["train"]:
         for part in PARTS:
             (out / f"{part}.part").unlink()
-        raise FlowsiftError(f"found no functions to train on; the languages are {', '.join(LANGUAGES)}")
+        dropped = ", ".join(f"{count} as {reason}" for reason, count in summary.dropped.most_common())
+        cause = f"dropped {dropped}" if dropped else f"the languages are {', '.join(LANGUAGES)}"
+        raise FlowsiftError(f"no function is left to train on; {cause}")
     (out / MANIFEST).write_text(json.dumps({"format": FORMAT, **vars(summary)}, indent=2) + "\n")
     for part in PARTS:
         (out / f"{part}.part").replace(out / f"{part}.jsonl")

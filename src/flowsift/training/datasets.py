@@ -53,7 +53,7 @@ def sample(population: Sequence[T], size: int) -> list[T]:
 
 
 def part_files(data: Path, part: str) -> list[Path]:
-    """A file stands for itself. In a folder, the files with the part in their name."""
+    """A file stands for itself. In a folder, the files or folders with the part in their name."""
     if data.is_file():
         return [data]
     for manifest in records(data / MANIFEST) if (data / MANIFEST).exists() else ():
@@ -61,9 +61,11 @@ def part_files(data: Path, part: str) -> list[Path]:
             raise FlowsiftError(
                 f"{data} has corpus format {version} and this flowsift reads {FORMAT}: upgrade it"
             )
-    files = [file for file in sorted(data.iterdir()) if {".json", ".jsonl"} & set(file.suffixes)]
-    if found := [file for file in files if any(name in file.name for name in _PART_NAMES[part])]:
-        return found
+    data.stat()
+    for pattern in ("*{}*", "**/{}/*"):  # CodeSearchNet has a folder of shards for each part
+        files = {file for name in _PART_NAMES[part] for file in data.glob(pattern.format(name))}
+        if found := sorted(file for file in files if {".json", ".jsonl"} & set(file.suffixes)):
+            return found
     raise FlowsiftError(f"{data} has no JSON file with {' or '.join(_PART_NAMES[part])} in its name")
 
 

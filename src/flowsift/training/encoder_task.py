@@ -1,6 +1,6 @@
 """What the tasks that train the encoder have in common: where they start, and what they leave behind."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
@@ -57,28 +57,39 @@ class Start:
 
 
 class EncoderTask:
-    def __init__(self, start: Start, examples: Sequence[Example], tuned_for: str) -> None:
+    def __init__(
+        self, start: Start, examples: Sequence[Example], valid: Iterable[str], tuned_for: str
+    ) -> None:
+        if not examples:
+            raise FlowsiftError("the training data holds no functions")
         self.network = start.network
-        self.network.config = replace(self.network.config, tuned_for=tuned_for)
+        self._tuned_for = tuned_for
         self.reader = Reader(self.network.config, start.vocabulary)
         self.examples = examples
-        checksum = 0
-        for example in examples:
-            checksum = crc32((example.query + example.code).encode(errors="replace"), checksum)
         self.facts: dict[str, Any] = {
             "started from": start.name,
             "examples": len(examples),
-            "checksum of the examples": f"{checksum:08x}",
+            "checksum of the examples": _checksum(one.query + one.code for one in examples),
+            "checksum of the validation data": _checksum(valid),
             "languages": ", ".join(sorted({example.language for example in examples})),
             "reading": self.network.config.reading,
             "token slots": self.network.config.token_slots,
             "node slots": self.network.config.node_slots,
         }
 
-    def save(self, folder: Path) -> None:
+    def save(self, folder: Path, step: int) -> None:
+        if step:  # the starting weights are tuned for what they were
+            self.network.config = replace(self.network.config, tuned_for=self._tuned_for)
         save_network(self.network, self.reader.vocabulary, folder)
 
     def finish(self, folder: Path) -> None:
         best = load_network(folder)
         best.config = replace(best.config, export_of=spot_check(weights_file(folder)))
         export_folder(best, self.reader.vocabulary, folder)
+
+
+def _checksum(texts: Iterable[str]) -> str:
+    checksum = 0
+    for text in texts:
+        checksum = crc32(text.encode(errors="replace"), checksum)
+    return f"{checksum:08x}"

@@ -62,10 +62,16 @@ def cut_out(code: str, start: int, end: int) -> tuple[str, str, int]:
     return code[:start] + rest, code[start : len(code) - len(rest)], start
 
 
+def _attribute(function: Function) -> str:
+    """Rust's `#[test]` stands before the function, not in it."""
+    before = function.node.prev_sibling
+    return (before.text or b"").decode() if before and before.type == "attribute_item" else ""
+
+
 def _unfit(function: Function, code: str) -> str | None:
     if function.node.has_error:
         return "syntax error"
-    if not {"test", "tests"}.isdisjoint(split_words(function.name)):
+    if not {"test", "tests"}.isdisjoint(split_words(f"{function.name} {_attribute(function)}")):
         return "test"
     if _BOILERPLATE.fullmatch(function.name) or "structor" in function.node.type:
         return "constructor or standard method"

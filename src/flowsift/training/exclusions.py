@@ -1,27 +1,45 @@
 """The code and the queries of a test set, whatever its format, so that a corpus can be cleared of them."""
 
+import os
+import re
 from collections.abc import Iterator
-from contextlib import suppress
+from contextlib import nullcontext, suppress
 from pathlib import Path
 
-from flowsift.index.walk import NotSearchableError, walk
+from flowsift.errors import FlowsiftError
+from flowsift.index.walk import FOREIGN_FOLDERS, NotSearchableError, walk
 from flowsift.syntax import language_of
 from flowsift.training.examples import file_examples
 from flowsift.training.records import read_data, records
 
+_DATA_FILE = re.compile(r"\.(?:jsonl?|txt)\b|^(?:test|valid|dev)\.")
 
-def test_set_texts(path: Path) -> Iterator[str]:
-    """The functions of source files; every string of a JSON file; every line of any other file."""
-    if path.is_dir():
-        for data_file in sorted(path.rglob("*.jsonl*")):
-            yield from test_set_texts(data_file)
-    # CodeXGLUE's test.java-cs.txt.java is a list of methods, not a source file.
-    if path.is_dir() or (language_of(path) and ".txt" not in path.suffixes):
+
+def excluded_texts(path: Path) -> Iterator[str]:
+    """The functions of source files; every string of a JSON file; every line of any other data file."""
+    if path.is_dir() or _is_source(path):
         for file in walk(path.resolve()).files:
             with suppress(NotSearchableError):
                 for example, _ in file_examples(file):
                     yield from (example.code, example.query)
-    elif (text := read_data(path)).lstrip().startswith(("{", "[")):
+    else:
+        yield from _data_texts(path)
+    for folder, folders, names in os.walk(path):
+        folders[:] = sorted(name for name in folders if name[0] != "." and name not in FOREIGN_FOLDERS)
+        for data_file in (Path(folder, name) for name in sorted(names) if _DATA_FILE.search(name)):
+            if data_file.is_file() and not _is_source(data_file):
+                # A source tree's JSON is settings and fixtures, often not rows at all. JSON Lines is data.
+                with nullcontext() if ".jsonl" in data_file.suffixes else suppress(FlowsiftError):
+                    yield from _data_texts(data_file)
+
+
+def _is_source(path: Path) -> bool:
+    # CodeXGLUE's test.java-cs.txt.java is a list of methods.
+    return language_of(path) is not None and ".txt" not in path.suffixes
+
+
+def _data_texts(path: Path) -> Iterator[str]:
+    if (text := read_data(path)).lstrip().startswith(("{", "[")):
         for record in records(path):
             yield from _strings(record.fields)
     else:

@@ -15,6 +15,7 @@ from torch import Tensor, nn
 from torch.utils.data import DataLoader
 
 from flowsift.errors import FlowsiftError
+from flowsift.model.checkpoints import read_tensors
 from flowsift.training.history import History
 from flowsift.training.workers import Worker, join_workers, worker_count
 
@@ -40,7 +41,7 @@ class Task(Protocol):
     def validate(self) -> dict[str, float]:
         """The checkpoint with the highest first entry is kept."""
 
-    def save(self, folder: Path) -> None: ...
+    def save(self, folder: Path, step: int) -> None: ...
 
     def finish(self, folder: Path) -> None:
         """Make the saved model ready for use."""
@@ -141,7 +142,7 @@ def _step(
         gradients.append(weight.grad)
     worker.average(gradients)
     if not nn.utils.clip_grad_norm_(task.model.parameters(), 1.0).isfinite():
-        raise FlowsiftError("training diverged; start again with a lower --rate")
+        raise FlowsiftError("training diverged; start again in another folder, with a lower --rate")
     optimiser.param_groups[0]["lr"] = rate
     optimiser.step()
     optimiser.zero_grad()
@@ -152,7 +153,7 @@ def _validate(task: Task, worker: Worker, history: History, out: Path) -> None:
     with torch.no_grad(), worker.precision():
         history.validations[history.step] = task.validate()
     if history.best_step == history.step:
-        task.save(out)
+        task.save(out, history.step)
 
 
 def _read_state(out: Path, fresh: History) -> dict[str, Any] | None:
@@ -160,7 +161,7 @@ def _read_state(out: Path, fresh: History) -> dict[str, Any] | None:
         if out.exists() and any(file.suffix != ".part" for file in out.iterdir()):
             raise FlowsiftError(f"{out} is not empty, and holds no unfinished run; choose another folder")
         return None
-    state: dict[str, Any] = torch.load(out / STATE, map_location="cpu", weights_only=True)
+    state: dict[str, Any] = read_tensors(out / STATE)
     earlier = state["history"]["facts"]
     if changed := [
         f"{name} was {earlier.get(name)}" for name, now in fresh.facts.items() if earlier.get(name) != now

@@ -7,12 +7,11 @@ from typing import NamedTuple
 
 import numpy as np
 import torch
-from safetensors.torch import save_file
 from torch import Tensor, nn
 from torch.nn.functional import binary_cross_entropy_with_logits, cosine_similarity, cross_entropy, gelu
 
 from flowsift.errors import FlowsiftError
-from flowsift.model.checkpoints import read_tensors
+from flowsift.model.checkpoints import read_tensors, write_tensors
 from flowsift.model.config import Config
 from flowsift.model.inputs import END, Arrays, Node, Reading, Window
 from flowsift.training import datasets, objectives
@@ -62,7 +61,7 @@ class WordHead(nn.Module):
         """Guess each word at its frequency, so that a new head does not shake a trained encoder."""
         nn.init.eye_(self.dense.weight)
         nn.init.zeros_(self.dense.bias)
-        self.layer_norm.weight /= embeddings.norm(dim=1).mean().clamp(min=1)
+        self.layer_norm.weight.div_(embeddings.norm(dim=1).mean().clamp(min=1))
         self.bias.copy_((torch.tensor(sample).bincount(minlength=len(self.bias)) + 0.1).log())
 
     def forward(self, states: Tensor, embeddings: Tensor) -> Tensor:
@@ -78,7 +77,9 @@ class PretrainTask(EncoderTask):
         batches: int,
         options: PretrainOptions,
     ) -> None:
-        super().__init__(start, examples, tuned_for="")
+        if not valid:
+            raise FlowsiftError("the validation data holds no functions; name another file with --valid")
+        super().__init__(start, examples, (one.code for one in valid), tuned_for="")
         self.valid, self.options = valid, options
         self.facts = {"task": "pretrain", **asdict(options), **self.facts}
         self.link_objectives = [
@@ -144,9 +145,9 @@ class PretrainTask(EncoderTask):
                 details |= _among_rivals("strict alignment", strict)
         return {"mean accuracy": sum(scores.values()) / len(scores), **scores, **details}
 
-    def save(self, folder: Path) -> None:
-        super().save(folder)
-        save_file(
+    def save(self, folder: Path, step: int) -> None:
+        super().save(folder, step)
+        write_tensors(
             {f"lm_head.{name}": weight.cpu() for name, weight in self.head.state_dict().items()},
             folder / HEAD,
         )

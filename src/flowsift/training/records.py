@@ -48,9 +48,9 @@ def records(path: Path) -> Iterator[Record]:
             continue
         try:
             fields, at = decoder.raw_decode(text, at)
-        except (json.JSONDecodeError, RecursionError) as error:
+        except (ValueError, RecursionError) as error:
             raise FlowsiftError(
-                f"{path}:{line}: not valid JSON: {getattr(error, 'msg', 'nested too deeply')}"
+                f"{path}:{line}: not valid JSON: {getattr(error, 'msg', 'too long a number, or too deep')}"
             ) from error
         if not isinstance(fields, dict):
             raise FlowsiftError(f"{path}:{line}: expected a JSON object")

@@ -1,6 +1,8 @@
 """Other ways to say the same: code with meaningless variable names, and queries as people type them."""
 
 import re
+from collections import defaultdict
+from itertools import count
 from random import Random
 
 from flowsift.flow import data_flow
@@ -14,13 +16,15 @@ def rename_variables(code: str, language: str) -> str:
     """Call the variables that carry data flow v1, v2, ..., in order of appearance."""
     graph = data_flow(code, language)
     linked = {graph.nodes[end].name for edge in graph.edges for end in edge}
-    numbers: dict[str, int] = {}
+    taken = set(re.findall(r"\bv\d+\b", code)) - {name.lstrip("$@") for name in linked}
+    fresh = (name for number in count(1) if (name := f"v{number}") not in taken)
+    renamed: dict[str, str] = defaultdict(fresh.__next__)
     parts: list[str] = []
     copied = 0
     for node in graph.nodes:
         name = node.name.lstrip("$@")
         if node.name in linked and name not in _RECEIVERS and code.endswith(name, copied, node.end):
-            parts += code[copied : node.end - len(name)], f"v{numbers.setdefault(name, len(numbers) + 1)}"
+            parts += code[copied : node.end - len(name)], renamed[name]
             copied = node.end
     return "".join(parts) + code[copied:]
 

@@ -46,7 +46,8 @@ class SearchTask(EncoderTask):
             raise FlowsiftError(
                 f"training for search needs two documented functions at the least; found {len(pairs)}"
             )
-        super().__init__(start, pairs, tuned_for="search")
+        validation = (text for one in valid for text in (one.name, *one.queries, *one.candidates))
+        super().__init__(start, pairs, validation, tuned_for="search")
         self.model, self.valid, self.options = self.network, valid, options
         self.facts = {"task": "search", **asdict(options), **self.facts}
         sketches = (
@@ -73,11 +74,12 @@ class SearchTask(EncoderTask):
         return {"contrastive": (cross_entropy(scores, own) + cross_entropy(scores.T, own)) / 2}
 
     def validate(self) -> dict[str, float]:
-        scores = {}
-        for one in self.valid:
+        scores: dict[str, float] = {}
+        for number, one in enumerate(self.valid, 1):
+            name = f"{one.name} ({number})" if one.name in scores else one.name
             queries = vectors(self.network, [self._input(query) for query in one.queries])
             codes = vectors(self.network, [self._input(code, one.language) for code in one.candidates])
-            scores[one.name] = float(
+            scores[name] = float(
                 rank_by_vectors(queries.cpu().numpy(), codes.cpu().numpy(), one.answers).mean()
             )
         return {"mean MRR": sum(scores.values()) / len(scores), **scores}
