@@ -49,7 +49,7 @@ def semble(labels: Path, repositories: Path, plain: bool = False) -> None:
             by_category[case.category].append(score)
         means.append(mean(scores))
         print(f"{suite.name:14} {means[-1]:.3f}")
-    print(f"{'mean':14} {mean(means):.3f}", {name: round(mean(of), 3) for name, of in by_category.items()})
+    print(f"{'mean':14} {mean(means):.4f}", {name: round(mean(of), 3) for name, of in by_category.items()})
 
 
 @app.command()

@@ -48,6 +48,11 @@ class Query:
         is_code = not symbol and _is_code(text.strip())
         return cls(text, terms, {} if is_code else _compounds(identifiers), symbol, is_code)
 
+    @property
+    def specificity(self) -> float:
+        """1, or more for prose so long that it describes one function rather than a topic."""
+        return 1.0 if self.is_code else min(max(len(self.terms) / 7, 1.0), 3.0) ** 2
+
     def spellings(self, term: int) -> list[int]:
         return [term, *self.compounds.get(term, ())]
 

@@ -13,7 +13,7 @@ from flowsift.model.encoder import Encoder
 from flowsift.tasks.search.query import Query
 from flowsift.tasks.search.signals import cheap_features, standardise
 
-# Fitted by benchmarks/search/tune.py, but for `definition` and `verbatim`, which are meant to decide.
+# Rounded from fits by benchmarks/search/tune.py, but for `definition` and `verbatim`, which are to decide.
 WEIGHTS = {
     "model": 0.9,  # the graph model's score, in standard deviations of the shortlist
     "keywords": 2.0,  # BM25 on split, stemmed identifiers
@@ -71,7 +71,7 @@ def assess(shortlist: Shortlist, encoder: Encoder, query_vector: Floats | None =
     if query_vector is None:
         query_vector = encoder.encode_text([query.text])[0]
     scores = np.array([vector @ query_vector for vector in catalog.vectors(numbers, encoder)], np.float32)
-    features = {"model": standardise(scores, scores[:SHORTLIST]), **features}
+    features = {"model": query.specificity * standardise(scores, scores[:SHORTLIST]), **features}
     return Candidates(query, [catalog.passage(number) for number in numbers], features, query_vector, scores)
 
 
@@ -87,7 +87,7 @@ def rank(candidates: Candidates, weights: Mapping[str, float] = WEIGHTS) -> Iter
     for row in np.argsort(-scores, kind="stable").tolist():
         rows.setdefault(passages[row].place, row)
     best = np.array(list(rows.values()))
-    penalties = _VARIETY * (not query.is_code) * _crowding(scores[best], files[best])
+    penalties = _VARIETY / query.specificity * (not query.is_code) * _crowding(scores[best], files[best])
     for place in np.argsort(penalties - scores[best], kind="stable"):
         signals: dict[str, float] = defaultdict(float)
         for key, values in added.items():

@@ -42,7 +42,7 @@ def cheap_features(catalog: Catalog, query: Query) -> dict[str, Floats]:
     features = {
         "keywords": keywords,
         "sketch": standardise(similar.chunks),
-        "verbatim": _verbatim(catalog, query, keywords),
+        "verbatim": query.specificity * _verbatim(catalog, query, keywords),
     }
     if query.is_code:  # Code is like code wherever it stands, and whatever it is called.
         return features
