@@ -1,9 +1,11 @@
 import ast
+import email._parseaddr
 from dataclasses import replace
 from itertools import permutations
 
 import pytest
 
+from flowsift import Index
 from flowsift.reduction.program import Program
 
 QUERY = "parse a date from a mail header"
@@ -20,6 +22,13 @@ def test_evidence_is_valid_code_that_the_model_scores_as_claimed(index, encoder)
     assert reduced @ whole >= evidence.least_likeness - 1e-6
     assert 1 < evidence.tokens_after < evidence.tokens_before / 2
     assert "date" in evidence.code.lower()
+
+
+def test_the_evidence_of_a_long_function_is_short(encoder):
+    hits = Index(email._parseaddr.__file__, encoder).search(QUERY, k=2, explain=True)
+    evidence = max((hit.evidence for hit in hits), key=lambda evidence: evidence.tokens_before)
+    assert evidence.tokens_before > 300
+    assert evidence.minimal and 1 < evidence.tokens_after <= 24
 
 
 def test_no_token_of_the_evidence_can_go(index, encoder):

@@ -1,5 +1,7 @@
 """Shrink a hit to what the graph model needs in order to rank it as it does."""
 
+from functools import partial
+
 import numpy as np
 
 from flowsift.index.catalog import Floats, encode
@@ -12,7 +14,10 @@ from flowsift.tasks.search.ranking import Candidates
 SCORE_FLOOR = 0.95
 # No floor on the score rules out a stray word: "date" alone can outscore any function that handles dates.
 # So the model must also still take the evidence for the same code.
-LIKENESS_FLOOR = 0.75
+# A long function may need half its text for that, which is no reason either; then the next floor is tried.
+LIKENESS_FLOORS = (0.75, 0.65, 0.55, 0.35)
+READABLE_TOKENS = 24
+CALLS_A_FLOOR = 80  # but for the last one
 
 
 def find_evidence(candidates: Candidates, row: int, encoder: Encoder) -> Evidence:
@@ -30,23 +35,34 @@ def find_evidence(candidates: Candidates, row: int, encoder: Encoder) -> Evidenc
     (score, likeness), (empty_score, empty_likeness) = measure(whole), measure(empty)
     next_best = float(rivals[rivals < score].max(initial=-np.inf))
     least_score = max(next_best, score - (1 - SCORE_FLOOR) * abs(score - empty_score))
-    least_likeness = likeness - (1 - LIKENESS_FLOOR) * abs(likeness - empty_likeness)
 
-    def margins(codes: list[str]) -> list[float]:
+    def margins(least_likeness: float, codes: list[str]) -> list[float]:
         return [
             min(got - least_score, like - least_likeness) for got, like in map(measure, vectors_of(codes))
         ]
 
-    reduction = reduce(
-        passage.code, margins, passage.grammar, threshold=0, unit="word", hint=candidates.query.text
-    )
-    if reduction.stopped == "interrupted":
-        raise KeyboardInterrupt
+    calls = 0
+    for floor in LIKENESS_FLOORS:
+        least_likeness = likeness - (1 - floor) * abs(likeness - empty_likeness)
+        reduction = reduce(
+            passage.code,
+            partial(margins, least_likeness),
+            passage.grammar,
+            threshold=0,
+            unit="word",
+            hint=candidates.query.text,
+            max_calls=None if floor == LIKENESS_FLOORS[-1] else CALLS_A_FLOOR,
+        )
+        calls += reduction.calls
+        if reduction.stopped == "interrupted":
+            raise KeyboardInterrupt
+        if reduction.minimal and reduction.tokens_after <= READABLE_TOKENS:
+            break
     return Evidence(
         code=reduction.code,
         tokens_before=reduction.tokens_before,
         tokens_after=reduction.tokens_after,
-        calls=reduction.calls,
+        calls=calls,
         minimal=reduction.minimal,
         kept=reduction.kept,
         model_place=int((rivals > score).sum()) + 1,
