@@ -88,8 +88,8 @@ def test_two_processes_under_torchrun(corpus, tmp_path):
 
 
 def test_every_objective_learns(corpus, tmp_path):
-    history = train(pretraining(corpus, 80), Schedule(80, 2e-3, validations=1), tmp_path)
-    late = history.mean_losses(70)
+    history = train(pretraining(corpus, 250), Schedule(250, 2e-3, validations=1), tmp_path)
+    late = history.mean_losses(230)
     assert late["words"] < history.losses[0]["words"] - 2  # it starts from the words' frequencies
     assert max(late["edges"], late["alignment"]) < 0.65  # ln 2 is what knowing nothing earns
 

@@ -27,6 +27,8 @@ if TYPE_CHECKING:
 
 Vectors = NDArray[np.float32]
 
+_WITH_VNNI = frozenset({"AVX512_CLX", "AVX512_ICL"})  # processor families, as numpy names them
+
 
 class Encoder:
     """A query's score for a piece of code is the dot product of their vectors."""
@@ -119,8 +121,9 @@ class Encoder:
         options = onnxruntime.SessionOptions()
         options.intra_op_num_threads = 1
         options.log_severity_level = 4  # a failure is raised; it need not be printed as well
-        # Without this, 8-bit sums saturate on x86 processors that lack VNNI.
-        options.add_session_config_entry("session.x64quantprecision", "1")
+        # On x86 without VNNI the quickest 8-bit kernels saturate. The exact ones take a third longer.
+        if _WITH_VNNI.isdisjoint(np.show_config("dicts")["SIMD Extensions"].get("found", ())):
+            options.add_session_config_entry("session.x64quantprecision", "1")
         try:
             return onnxruntime.InferenceSession(
                 self.folder / EXPORTED,
