@@ -121,7 +121,7 @@ class Encoder:
         options = onnxruntime.SessionOptions()
         options.intra_op_num_threads = 1
         options.log_severity_level = 4  # a failure is raised; it need not be printed as well
-        # On x86 without VNNI the quickest 8-bit kernels saturate. The exact ones take a third longer.
+        # On x86 without VNNI the quickest 8-bit kernels saturate. The exact ones take 1.4 times as long.
         if _WITH_VNNI.isdisjoint(np.show_config("dicts")["SIMD Extensions"].get("found", ())):
             options.add_session_config_entry("session.x64quantprecision", "1")
         try:

@@ -13,7 +13,7 @@ from flowsift.model.config import Config
 class Embeddings(nn.Module):
     def __init__(self, config: Config) -> None:
         super().__init__()
-        # A dense gradient for every pass would cost a tenth of a training step.
+        # A dense gradient for every pass would be the whole table, nearly all of it zeros.
         self.words = nn.Embedding(config.vocabulary_size, config.width, sparse=True)
         self.positions = nn.Embedding(config.positions, config.width)
         self.types = nn.Embedding(config.token_types, config.width)
@@ -74,7 +74,7 @@ class Network(nn.Module):
     def states(
         self, ids: Tensor, positions: Tensor, spans: Tensor, visible: Tensor, first_only: bool = False
     ) -> Tensor:
-        """The last layer's states, B x L x W. Computing it for <s> only saves 12% of a 6-layer model."""
+        """The last layer's states, B x L x W. A vector needs only that of <s>, which saves most of a layer."""
         states: Tensor = self.embeddings(ids, positions, spans)
         bias = torch.where(visible, 0.0, -1e4)[:, None]  # B x 1 x L x L, the same for every head
         for number, layer in enumerate(self.layers, 1):

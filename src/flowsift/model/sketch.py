@@ -1,6 +1,6 @@
 """Static vectors: a text is the weighted sum of its sub-words' rows in a table.
 
-A sketch costs a hundredth of an encoding and knows nothing of order or data flow. It only has to get the
+A sketch costs far less than an encoding and knows nothing of order or data flow. It only has to get the
 right code onto the shortlist.
 """
 

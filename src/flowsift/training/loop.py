@@ -21,6 +21,7 @@ from flowsift.training.workers import Worker, join_workers, worker_count
 
 STATE = "resume.pt"
 FORMAT = 1
+SAVE_SECONDS = 120
 WARM_UP = 0.05  # of the steps
 
 
@@ -75,7 +76,6 @@ def train(
     schedule: Schedule,
     out: Path,
     on_step: Callable[[History], None] = lambda history: None,
-    save_every: float = 120,  # seconds
 ) -> History | None:
     """Train into `out`, going on from where an earlier call stopped. The leader gets the history."""
     with join_workers() as worker:
@@ -106,7 +106,7 @@ def train(
                 continue
             if validates := schedule.validates_after(history.step):
                 _validate(task, worker, history, out)
-            if validates or time.monotonic() - saved_at >= save_every:
+            if validates or time.monotonic() - saved_at >= SAVE_SECONDS:
                 save_state()
                 saved_at = time.monotonic()
             on_step(history)
