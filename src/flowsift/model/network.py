@@ -74,7 +74,7 @@ class Network(nn.Module):
     def states(
         self, ids: Tensor, positions: Tensor, spans: Tensor, visible: Tensor, first_only: bool = False
     ) -> Tensor:
-        """The last layer's states, B x L x W. A vector needs only that of <s>, which saves most of a layer."""
+        """The last layer's states, B x L x W. `first_only` computes that layer for <s> alone."""
         states: Tensor = self.embeddings(ids, positions, spans)
         bias = torch.where(visible, 0.0, -1e4)[:, None]  # B x 1 x L x L, the same for every head
         for number, layer in enumerate(self.layers, 1):
