@@ -62,6 +62,8 @@ class History:
             for name in dict.fromkeys(name for values in by_step.values() for name in values):
                 steps = [step for step, values in by_step.items() if name in values]
                 values = [by_step[step][name] for step in steps]
-                figure.add_scatter(x=steps, y=values, name=html.escape(name), row=row, col=1)
+                # A constant, such as a count of questions, would flatten the scores on its axis.
+                shown = "legendonly" if len(values) > 1 and len(set(values)) == 1 else True
+                figure.add_scatter(x=steps, y=values, name=html.escape(name), visible=shown, row=row, col=1)
         figure.update_xaxes(title="step", row=2)
-        figure.write_html(path)
+        figure.write_html(path, config={"displayModeBar": False})  # it has a button that uploads the plot
