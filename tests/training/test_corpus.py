@@ -60,6 +60,15 @@ def test_rows_hold_the_code_with_and_without_its_documentation(tmp_path):
     assert counts.dropped == {"test": 1, "constructor or standard method": 1, "too short": 1}
 
 
+def test_unfiltered_keeps_what_parses_in_the_languages_asked_for(tmp_path):
+    source = project(tmp_path / "p", a="def __len__(self): return 0\ndef broken(x): return x ? 1\n")
+    project(source / "tests", b=function(3, name="test_it"))
+    (source / "c.rb").write_text("def other\n  1\nend\n")
+    counts = build_corpus([source], tmp_path / "out", languages=["py"], unfiltered=True)
+    assert {example.name for example in parts(tmp_path / "out")["train"]} == {"__len__", "test_it"}
+    assert counts.dropped == {"syntax error": 1}
+
+
 def test_no_project_is_in_two_parts(tmp_path):
     projects = [project(tmp_path / f"p{n}", a=function(n), b=function(n + 50)) for n in range(10)]
     build_corpus(projects, tmp_path / "out")

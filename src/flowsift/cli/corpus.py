@@ -20,6 +20,13 @@ def corpus(
     per_project: Annotated[
         int | None, Option(min=1, help="Take at most so many functions from each.")
     ] = None,
+    language: Annotated[list[str] | None, Option(help="Take this language only. Repeat for more.")] = None,
+    unfiltered: Annotated[
+        bool,
+        Option(
+            "--unfiltered", help="Keep every function that parses: tests, constructors and one-liners too."
+        ),
+    ] = False,
     as_json: Annotated[bool, Option("--json", help="Print the counts as JSON.")] = False,
 ) -> None:
     """Turn source trees into training data.
@@ -35,6 +42,8 @@ def corpus(
         test=test or (),
         exclude=exclude or (),
         per_project=per_project,
+        languages=language or (),
+        unfiltered=unfiltered,
         on_project=lambda name: notice(f"reading {name}"),
     )
     if as_json:

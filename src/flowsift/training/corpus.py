@@ -18,8 +18,8 @@ from typing import TypeVar
 
 from flowsift.errors import FlowsiftError
 from flowsift.index.walk import NotSearchableError, SourceFile, walk
-from flowsift.syntax import LANGUAGES, language_of
-from flowsift.training.examples import Example, file_examples
+from flowsift.syntax import LANGUAGES, Language, get_language, language_of
+from flowsift.training.examples import SYNTAX_ERROR, Example, file_examples
 from flowsift.training.exclusions import excluded_texts
 from flowsift.training.near_duplicates import NearDuplicates
 
@@ -50,9 +50,15 @@ def build_corpus(
     test: Sequence[Path] = (),
     exclude: Sequence[Path] = (),
     per_project: int | None = None,
+    languages: Sequence[str] = (),
+    unfiltered: bool = False,
     on_project: Callable[[str], None] = lambda name: None,
 ) -> Summary:
-    """Each folder is one project. Unless `valid` or `test` name them, a tenth is drawn for each."""
+    """Each folder is one project. Unless `valid` or `test` name them, a tenth is drawn for each.
+
+    `unfiltered` keeps every function that parses: tests, constructors and one-liners too.
+    """
+    wanted = [get_language(name) for name in languages or LANGUAGES]
     for path in (*projects, *valid, *test, *exclude):
         path.stat()
     if (
@@ -83,8 +89,9 @@ def build_corpus(
             with (out / f"{part}.part").open("w", encoding="utf-8") as stream:
                 for root in roots:
                     on_project(root.name)
-                    files = _source_files(root, summary)
-                    candidates = _fit_examples(root, _draw_parts(files)[part] if by_file else files, summary)
+                    files = _source_files(root, wanted, unfiltered, summary)
+                    share = _draw_parts(files)[part] if by_file else files
+                    candidates = _fit_examples(root, share, unfiltered, summary)
                     for example in islice(_novel(candidates, seen, summary), per_project):
                         stream.write(json.dumps(asdict(example)) + "\n")
                         summary.functions[part][example.language] += 1
@@ -93,7 +100,7 @@ def build_corpus(
         for part in PARTS:
             (out / f"{part}.part").unlink()
         dropped = ", ".join(f"{count} as {reason}" for reason, count in summary.dropped.most_common())
-        cause = f"dropped {dropped}" if dropped else f"the languages are {', '.join(LANGUAGES)}"
+        cause = f"dropped {dropped}" if dropped else f"the languages are {', '.join(languages or LANGUAGES)}"
         raise FlowsiftError(f"no function is left to train on; {cause}")
     (out / MANIFEST).write_text(json.dumps({"format": FORMAT, **vars(summary)}, indent=2) + "\n")
     for part in PARTS:
@@ -110,15 +117,21 @@ def _draw_parts(shuffled: Sequence[T]) -> dict[str, Sequence[T]]:
     return {"test": shuffled[:tenth], "valid": shuffled[tenth : 2 * tenth], "train": shuffled[2 * tenth :]}
 
 
-def _source_files(root: Path, summary: Summary) -> list[SourceFile]:
+def _source_files(root: Path, wanted: list[Language], unfiltered: bool, summary: Summary) -> list[SourceFile]:
     """In shuffled order, so that a limit on a project's functions takes a fair sample."""
     listing = walk(root.resolve())
     summary.skipped |= {f"{root.name}/{path}": reason for path, reason in listing.skipped}
-    files = [file for file in listing.files if language_of(file.path) and not _TEST_PATH.search(file.path)]
+    files = [
+        file
+        for file in listing.files
+        if language_of(file.path) in wanted and (unfiltered or not _TEST_PATH.search(file.path))
+    ]
     return sorted(files, key=lambda file: _shuffled(file.path))
 
 
-def _fit_examples(root: Path, files: Sequence[SourceFile], summary: Summary) -> Iterator[Example]:
+def _fit_examples(
+    root: Path, files: Sequence[SourceFile], unfiltered: bool, summary: Summary
+) -> Iterator[Example]:
     for file in files:
         try:
             found = file_examples(file, root.resolve().name)
@@ -126,7 +139,7 @@ def _fit_examples(root: Path, files: Sequence[SourceFile], summary: Summary) -> 
             summary.skipped[f"{root.name}/{file.path}"] = str(error)
             continue
         for example, reason in found:
-            if reason:
+            if reason == SYNTAX_ERROR or (reason and not unfiltered):
                 summary.dropped[reason] += 1
             else:
                 yield example

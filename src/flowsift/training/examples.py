@@ -10,6 +10,7 @@ from flowsift.syntax.words import split_words
 from flowsift.training.comments import summary
 
 MIN_LINES, MAX_CHARACTERS = 3, 10_000
+SYNTAX_ERROR = "syntax error"
 
 _BOILERPLATE = re.compile(
     r"__.*|initialize|constructor|to_s|inspect|to_?string|equals|(?:get)?hash_?code", re.IGNORECASE
@@ -70,7 +71,7 @@ def _attribute(function: Function) -> str:
 
 def _unfit(function: Function, code: str) -> str | None:
     if function.node.has_error:
-        return "syntax error"
+        return SYNTAX_ERROR
     if not {"test", "tests"}.isdisjoint(split_words(f"{function.name} {_attribute(function)}")):
         return "test"
     if _BOILERPLATE.fullmatch(function.name) or "structor" in function.node.type:
