@@ -7,11 +7,10 @@ import typer
 
 from flowsift.cli.console import notice
 from flowsift.cli.corpus import corpus
-from flowsift.cli.evaluate import evaluate
 from flowsift.cli.flow import flow
 from flowsift.cli.reduce import reduce
 from flowsift.cli.search import index, mcp, search
-from flowsift.cli.train import train
+from flowsift.cli.training import evaluate, train
 from flowsift.errors import FlowsiftError
 
 app = typer.Typer(

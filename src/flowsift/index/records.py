@@ -2,8 +2,6 @@
 
 import json
 import multiprocessing
-import os
-import signal
 import sys
 import threading
 from collections.abc import Iterator
@@ -12,11 +10,12 @@ from typing import NamedTuple
 
 import numpy as np
 
+from flowsift.cluster import start_worker
+from flowsift.cores import cores
 from flowsift.index.chunks import split
 from flowsift.index.filetypes import path_tail
 from flowsift.index.terms import IDENTIFIER, postings, words_of
 from flowsift.index.walk import NotSearchableError, SourceFile, unreadable
-from flowsift.model.encoder import cores
 from flowsift.model.sketch import Sketcher
 
 SKETCH_SCALE = 127  # A sketch is a unit vector, stored in 8 bits a number.
@@ -43,7 +42,7 @@ def read_records(files: list[SourceFile], workers: int | None) -> Iterator[list[
     # Forking saves each worker its imports, but is only safe on Linux and with no other thread running.
     can_fork = sys.platform == "linux" and threading.active_count() == 1
     context = multiprocessing.get_context("fork" if can_fork else "spawn")
-    pool = ProcessPoolExecutor(workers, context, initializer=_start_worker)
+    pool = ProcessPoolExecutor(workers, context, initializer=start_worker)
     try:
         yield from pool.map(_read_batch, _batches(files))
     finally:
@@ -62,16 +61,6 @@ def _batches(files: list[SourceFile]) -> Iterator[list[SourceFile]]:
             batch, size = [], 0
     if batch:
         yield batch
-
-
-def _start_worker() -> None:
-    def end_with_parent() -> None:
-        if parent := multiprocessing.parent_process():
-            parent.join()
-            os._exit(1)
-
-    signal.signal(signal.SIGINT, signal.SIG_IGN)  # The parent handles Ctrl-C.
-    threading.Thread(target=end_with_parent, daemon=True).start()
 
 
 def _read_batch(files: list[SourceFile]) -> list[Record]:

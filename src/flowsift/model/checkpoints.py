@@ -104,7 +104,7 @@ def _build(config: Config, weights: dict[str, Tensor]) -> Network:
     with torch.device("meta"):
         network = Network(config)
     network.load_state_dict(
-        {name: weight.float().contiguous() for name, weight in weights.items()}, assign=True
+        {name: weights[name].float().contiguous() for name in network.state_dict()}, assign=True
     )
     return network
 

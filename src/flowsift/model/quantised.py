@@ -32,6 +32,19 @@ class QuantisedEmbedding(nn.Module):
         return nn.functional.embedding(ids, self.integers).float() * nn.functional.embedding(ids, self.scales)
 
 
+class CompactLinear(nn.Module):
+    """8 bits on disk only: ONNX Runtime multiplies the weights out once, as it loads them."""
+
+    def __init__(self, linear: nn.Linear) -> None:
+        super().__init__()
+        integers, scales = quantise_rows(linear.weight)
+        self.integers, self.scales = nn.Buffer(integers), nn.Buffer(scales[:, None])
+        self.bias = linear.bias
+
+    def forward(self, states: Tensor) -> Tensor:
+        return nn.functional.linear(states, self.integers.float() * self.scales, self.bias)
+
+
 class QuantisedLinear(nn.Module):
     def __init__(self, linear: nn.Linear, peaks: Tensor) -> None:
         """`peaks` holds the largest magnitude that each input channel reached on sample code."""
@@ -72,9 +85,9 @@ class FusedAttention(nn.Module):
 
 
 def dequantised_weights(path: Path) -> dict[str, Tensor]:
-    """The fp32 weights that an exported network stands for, so that it can be trained further."""
+    """The fp32 weights that an exported network stands for, among its constants, to train it further."""
     stored = {one.name: torch.tensor(to_array(one)) for one in onnx.load(path).graph.initializer}
-    weights = {name: tensor for name, tensor in stored.items() if name.endswith((".weight", ".bias"))}
+    weights = dict(stored)
     for module in (name.removesuffix(".integers") for name in stored if name.endswith(".integers")):
         integers, scales = stored[f"{module}.integers"], stored[f"{module}.scales"]
         if f"{module}.outliers" in stored:

@@ -37,7 +37,7 @@ class History:
         lines = [
             f"# A flowsift model: {self.facts['task']}",
             "",
-            "Give this folder to `--model`, `flowsift.Encoder.load` or `transformers.AutoModel`.",
+            "Give this folder to `--model`.",
             "The terms of the model that it started from, and of its data, apply to it.",
             "",
             "| Setting | Value |",

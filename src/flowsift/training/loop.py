@@ -1,7 +1,7 @@
 """The one training loop. A task brings a model, its batches, its losses and its validation.
 
-A batch depends only on its number, and the network has no dropout, so a run that resumes from its saved
-state takes the very steps that it would have taken.
+A batch and its dropout depend only on its number, so a run that resumes from its saved state takes the
+very steps that it would have taken.
 """
 
 import time
@@ -17,6 +17,7 @@ from torch.utils.data import DataLoader
 from flowsift.errors import FlowsiftError
 from flowsift.model.checkpoints import read_tensors
 from flowsift.training.history import History
+from flowsift.training.optimiser import Optimiser
 from flowsift.training.workers import Worker, join_workers, worker_count
 
 STATE = "resume.pt"
@@ -53,11 +54,21 @@ class Schedule:
     steps: int
     rate: float
     validations: int = 5  # besides the one before the first step
+    decay: float = 0.0  # of the matrices, as AdamW counts it
+    muon: bool = False  # for the hidden matrices; see optimiser.py
 
     @classmethod
-    def covering(cls, batches: float, steps: int | None, rate: float, validations: int) -> "Schedule":
+    def covering(
+        cls,
+        batches: float,
+        steps: int | None,
+        rate: float,
+        validations: int,
+        decay: float = 0,
+        muon: bool = False,
+    ) -> "Schedule":
         """`steps` if given, or else as many as the workers need for so many batches."""
-        return cls(steps or max(round(batches / worker_count()), 1), rate, validations)
+        return cls(steps or max(round(batches / worker_count()), 1), rate, validations, decay, muon)
 
     @property
     def batches(self) -> int:
@@ -80,7 +91,7 @@ def train(
     """Train into `out`, going on from where an earlier call stopped. The leader gets the history."""
     with join_workers() as worker:
         task.model.to(worker.device)
-        optimiser = torch.optim.AdamW(task.model.parameters(), schedule.rate, weight_decay=0, fused=True)
+        optimiser = Optimiser(task.model, schedule.decay, schedule.muon)
         history = History({**task.facts, **asdict(schedule), "processes": worker.count})
         if state := worker.from_leader(_read_state(out, history) if worker.leads else None):
             task.model.load_state_dict(state["model"])
@@ -101,6 +112,7 @@ def train(
                 _validate(task, worker, history, out)
             on_step(history)
         for batch in _batches(task, worker, history.step, schedule.steps):
+            torch.manual_seed(history.step * worker.count + worker.rank)
             history.losses.append(_step(task, batch, optimiser, schedule.rate_at(history.step), worker))
             if not worker.leads:
                 continue
@@ -130,26 +142,24 @@ def _unchanged(batch: Any) -> Any:
     return batch
 
 
-def _step(
-    task: Task, batch: Any, optimiser: torch.optim.Optimizer, rate: float, worker: Worker
-) -> dict[str, float]:
+def _step(task: Task, batch: Any, optimiser: Optimiser, rate: float, worker: Worker) -> dict[str, float]:
+    task.model.train()
     with worker.precision():
         losses = task.losses(batch)
     torch.stack(list(losses.values())).sum().backward()  # type: ignore[no-untyped-call]
     gradients = []
-    for weight in task.model.parameters():
+    for weight in filter(lambda weight: weight.requires_grad, task.model.parameters()):
         weight.grad = torch.zeros_like(weight) if weight.grad is None else weight.grad.to_dense()
         gradients.append(weight.grad)
     worker.average(gradients)
     if not nn.utils.clip_grad_norm_(task.model.parameters(), 1.0).isfinite():
         raise FlowsiftError("training diverged; start again in another folder, with a lower --rate")
-    optimiser.param_groups[0]["lr"] = rate
-    optimiser.step()
-    optimiser.zero_grad()
+    optimiser.step(rate)
     return {name: loss.item() for name, loss in losses.items()}
 
 
 def _validate(task: Task, worker: Worker, history: History, out: Path) -> None:
+    task.model.eval()
     with torch.no_grad(), worker.precision():
         history.validations[history.step] = task.validate()
     if history.best_step == history.step:
@@ -162,6 +172,10 @@ def _read_state(out: Path, fresh: History) -> dict[str, Any] | None:
             raise FlowsiftError(f"{out} is not empty, and holds no unfinished run; choose another folder")
         return None
     state: dict[str, Any] = read_tensors(out / STATE)
+    if state["format"] != FORMAT:
+        raise FlowsiftError(
+            f"{out} holds a run that another version of flowsift began: finish it with that one"
+        )
     earlier = state["history"]["facts"]
     if changed := [
         f"{name} was {earlier.get(name)}" for name, now in fresh.facts.items() if earlier.get(name) != now

@@ -1,0 +1,72 @@
+"""Findings as SARIF 2.1.0, which code hosts and editors show beside the code."""
+
+import re
+from collections.abc import Iterable, Mapping, Sequence
+from importlib.metadata import version
+from pathlib import Path
+from typing import Any, NamedTuple
+from urllib.parse import quote
+
+_ROOT = "SRCROOT"
+
+
+class Place(NamedTuple):
+    path: str  # relative to the root, with "/"
+    start_line: int
+    end_line: int
+    columns: tuple[int, int] | None = None  # the first character, and the one after the last
+
+
+class Finding(NamedTuple):
+    rule: str
+    message: str  # plain text
+    place: Place
+    related: Sequence[Place] = ()
+    fingerprint: str = ""  # stays the same when the code moves
+
+
+def sarif(findings: Iterable[Finding], rules: Mapping[str, str], root: Path) -> dict[str, Any]:
+    """`rules` describes each rule by its id. `root` is the folder that paths are relative to."""
+    driver = {
+        "name": "flowsift",
+        "version": version("flowsift"),
+        "rules": [{"id": rule, "shortDescription": _message(text)} for rule, text in rules.items()],
+    }
+    run = {
+        "tool": {"driver": driver},
+        "columnKind": "unicodeCodePoints",
+        "results": [_result(finding, root) for finding in findings],
+    }
+    return {"$schema": "https://json.schemastore.org/sarif-2.1.0.json", "version": "2.1.0", "runs": [run]}
+
+
+def _result(finding: Finding, root: Path) -> dict[str, Any]:
+    result: dict[str, Any] = {
+        "ruleId": finding.rule,
+        "level": "warning",
+        "message": _message(finding.message),
+        "locations": [_location(finding.place, root)],
+    }
+    if finding.related:
+        result["relatedLocations"] = [
+            {"id": number, **_location(place, root)} for number, place in enumerate(finding.related, 1)
+        ]
+    if finding.fingerprint:
+        result["partialFingerprints"] = {"flowsift/v1": finding.fingerprint}
+    return result
+
+
+def _location(place: Place, root: Path) -> dict[str, Any]:
+    region = {"startLine": place.start_line, "endLine": place.end_line}
+    if place.columns:
+        region["startColumn"], region["endColumn"] = place.columns
+    # Code hosts resolve a path against the top of the repository, whichever folder was checked.
+    folder = root.resolve()
+    top = next((above for above in (folder, *folder.parents) if (above / ".git").exists()), folder)
+    uri = quote((folder / place.path).relative_to(top).as_posix(), errors="surrogateescape")
+    return {"physicalLocation": {"artifactLocation": {"uri": uri, "uriBaseId": _ROOT}, "region": region}}
+
+
+def _message(text: str) -> dict[str, str]:
+    """Brackets would make a link, and braces a placeholder (sections 3.11.5 and 3.11.6 of the standard)."""
+    return {"text": re.sub(r"[{}]", r"\g<0>\g<0>", re.sub(r"[\[\]\\]", r"\\\g<0>", text))}

@@ -1,0 +1,16 @@
+"""`flowsift train TASK` and `flowsift eval TASK`. Each task has a module here with both."""
+
+from typer import Typer
+
+from flowsift.cli.training import pretrain, search
+
+train = Typer(
+    help="Train a model. Repeat a command to resume it; start it under torchrun to use several processes.",
+    no_args_is_help=True,
+    rich_markup_mode=None,
+)
+train.command("pretrain")(pretrain.train)
+train.command("search")(search.train)
+
+evaluate = Typer(help="Score a model on a data set.", no_args_is_help=True, rich_markup_mode=None)
+evaluate.command("search")(search.evaluate)
