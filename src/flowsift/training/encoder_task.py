@@ -69,8 +69,8 @@ class EncoderTask:
         self.facts: dict[str, Any] = {
             "started from": start.name,
             "examples": len(examples),
-            "checksum of the examples": _checksum(one.query + one.code for one in examples),
-            "checksum of the validation data": _checksum(valid),
+            "checksum of the examples": checksum(one.query + one.code for one in examples),
+            "checksum of the validation data": checksum(valid),
             "languages": ", ".join(sorted({example.language for example in examples})),
             "reading": self.network.config.reading,
             "token slots": self.network.config.token_slots,
@@ -88,8 +88,8 @@ class EncoderTask:
         export_folder(best, self.reader.vocabulary, folder)
 
 
-def _checksum(texts: Iterable[str]) -> str:
-    checksum = 0
+def checksum(texts: Iterable[str]) -> str:
+    total = 0
     for text in texts:
-        checksum = crc32(text.encode(errors="replace"), checksum)
-    return f"{checksum:08x}"
+        total = crc32(text.encode(errors="replace"), total)
+    return f"{total:08x}"
