@@ -9,15 +9,17 @@ if TYPE_CHECKING:
     from flowsift.flow import data_flow
     from flowsift.model.encoder import Encoder
     from flowsift.reduction import reduce
+    from flowsift.tasks.embed import embed
     from flowsift.tasks.search import Index
 
-__all__ = ["Encoder", "FlowsiftError", "Index", "data_flow", "reduce"]
+__all__ = ["Encoder", "FlowsiftError", "Index", "data_flow", "embed", "reduce"]
 
 # Imported on first use, so that `--help` does not wait for numpy and ONNX Runtime.
 _HOMES = {
     "Encoder": "flowsift.model.encoder",
     "Index": "flowsift.tasks.search",
     "data_flow": "flowsift.flow",
+    "embed": "flowsift.tasks.embed",
     "reduce": "flowsift.reduction",
 }
 

@@ -2,14 +2,15 @@
 
 from importlib.util import find_spec
 
+_PACKAGES = {"dask": "distributed", "parquet": "pyarrow"}  # where an extra is not named after its package
+
 
 class FlowsiftError(ValueError):
     """Bad input, or something that cannot be had. The message names the cause and the remedy."""
 
 
 def require_extra(extra: str, purpose: str) -> None:
-    """Each extra is named after the main package that it brings."""
-    if find_spec(extra) is None:
+    if find_spec(_PACKAGES.get(extra, extra)) is None:
         raise FlowsiftError(
             f"{purpose} needs the '{extra}' extra: run pip install '.[{extra}]' in the flowsift checkout"
         )

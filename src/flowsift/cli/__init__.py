@@ -7,6 +7,7 @@ import typer
 
 from flowsift.cli.console import notice
 from flowsift.cli.corpus import corpus
+from flowsift.cli.embed import embed
 from flowsift.cli.flow import flow
 from flowsift.cli.reduce import reduce
 from flowsift.cli.search import index, mcp, search
@@ -24,6 +25,7 @@ app.command()(search)
 app.command()(index)
 app.command()(mcp)
 app.command()(flow)
+app.command()(embed)
 app.command()(reduce)
 app.command()(corpus)
 app.add_typer(train, name="train")

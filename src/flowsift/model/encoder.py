@@ -5,15 +5,15 @@ from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from functools import cached_property
 from pathlib import Path
-from typing import TYPE_CHECKING, Self
+from typing import TYPE_CHECKING
 
 import numpy as np
 from numpy.typing import NDArray
 
-from flowsift.errors import FlowsiftError
+from flowsift.errors import FlowsiftError, require_extra
 from flowsift.model.config import Config
 from flowsift.model.conversion import exported_folder, fingerprint
-from flowsift.model.inputs import Reading, Window
+from flowsift.model.inputs import Window
 from flowsift.model.locate import EXPORTED, locate
 from flowsift.model.reading import Reader
 from flowsift.model.runtime import import_runtime, in_streams, open_session
@@ -37,9 +37,18 @@ class Encoder:
         self.identity = fingerprint(folder / EXPORTED)
 
     @classmethod
-    def load(cls, model: str | Path | None = None) -> Self:
-        """The bundled model, or a hub name, a folder, or a checkpoint of the original scripts."""
-        return cls(exported_folder(locate(model)), str(model or "bundled"))
+    def load(cls, model: str | Path | None = None, device: str = "cpu") -> "Encoder":
+        """The bundled model, or a hub name, a folder, or a checkpoint of the original scripts.
+
+        `device` is "cpu", or "cuda" or "cuda:N" for a GPU.
+        """
+        name = str(model or "bundled")
+        if device == "cpu":
+            return cls(exported_folder(locate(model)), name)
+        require_extra("torch", f"the device {device}")
+        from flowsift.model.gpu import TorchEncoder, gpu
+
+        return TorchEncoder(locate(model), name, gpu(device))
 
     def require_search(self) -> None:
         if self.config.tuned_for != "search":
@@ -58,14 +67,7 @@ class Encoder:
             raise FlowsiftError(f"there are {len(functions)} functions but {len(languages)} languages")
         for name in filter(None, {language} if isinstance(language, str) else set(languages)):
             get_language(name)
-        reader, _ = self.reader, self._session  # built here, or each thread would build its own
-        vectors = np.empty((len(functions), self.dimension), dtype=np.float32)
-
-        def encode(row: int) -> None:
-            vectors[row] = self._encode_reading(reader.code(functions[row], languages[row]))
-
-        in_streams(encode, range(len(functions)))
-        return vectors
+        return self._encode(functions, languages)
 
     def encode_text(self, queries: Sequence[str]) -> Vectors:
         return self.encode_code(queries, None)
@@ -87,9 +89,18 @@ class Encoder:
     def reader(self) -> Reader:
         return Reader(self.config, vocabulary_of(self.folder, self.config.vocabulary_size))
 
-    def _encode_reading(self, reading: Reading) -> Vectors:
-        windows = list(self.reader.windows(reading))
-        vectors = [self.encode_window(window) for window in windows]
+    def _encode(self, functions: Sequence[str], languages: Sequence[str | None]) -> Vectors:
+        reader, _ = self.reader, self._session  # built here, or each thread would build its own
+        vectors = np.empty((len(functions), self.dimension), dtype=np.float32)
+
+        def encode(row: int) -> None:
+            windows = list(reader.windows(reader.code(functions[row], languages[row])))
+            vectors[row] = self._joined(windows, [self.encode_window(window) for window in windows])
+
+        in_streams(encode, range(len(functions)))
+        return vectors
+
+    def _joined(self, windows: Sequence[Window], vectors: Sequence[Vectors]) -> Vectors:
         if len(vectors) == 1:
             return vectors[0]
         mean: Vectors = np.average(vectors, axis=0, weights=[len(window.ids) for window in windows])

@@ -1,16 +1,20 @@
-"""Rows of JSON data files, each with the place that it came from."""
+"""Rows of data files, each with the place that it came from."""
 
 import gzip
 import json
+import re
 import zlib
 from collections.abc import Iterator
+from itertools import chain
 from pathlib import Path
 from typing import Any, NamedTuple, TypeVar
 
-from flowsift.errors import FlowsiftError
-from flowsift.text import decode
+from flowsift.errors import FlowsiftError, require_extra
+from flowsift.text import decode_lines
 
 T = TypeVar("T")
+
+_ONE_OBJECT = re.compile(r"\s*\{.*\},?\s*")
 
 
 class Record(NamedTuple):
@@ -26,21 +30,51 @@ class Record(NamedTuple):
 
 
 def read_data(path: Path) -> str:
-    data = path.read_bytes()
+    """The text of a file that may be gzipped."""
+    return "".join(_lines(path))
+
+
+def records(path: Path) -> Iterator[Record]:
+    """Reads JSON Lines and Parquet a few rows at a time, and a JSON list of objects at once."""
+    if path.suffix == ".parquet":
+        yield from _parquet_rows(path)
+        return
+    lines, has_rows = _lines(path), False
+    for number, line in enumerate(lines, 1):
+        if has_rows or _ONE_OBJECT.fullmatch(line):
+            has_rows = True
+            yield from _json_rows(line, path, number)
+        elif line.strip():
+            yield from _json_rows(line + "".join(lines), path, number)
+
+
+def _lines(path: Path) -> Iterator[str]:
     try:
-        return decode(gzip.decompress(data) if path.suffix == ".gz" else data)
+        with gzip.open(path) if path.suffix == ".gz" else path.open("rb") as stream:
+            yield from decode_lines(stream)
     except (gzip.BadGzipFile, EOFError, zlib.error) as error:
         raise FlowsiftError(f"{path} is not a whole gzip file: {error}") from error
 
 
-def records(path: Path) -> Iterator[Record]:
-    """Reads JSON Lines, or one JSON list of objects."""
-    text = read_data(path)
+def _parquet_rows(path: Path) -> Iterator[Record]:
+    require_extra("parquet", f"reading {path}")
+    from pyarrow import ArrowException, parquet
+
+    try:
+        with path.open("rb") as stream:
+            batches = parquet.ParquetFile(stream, buffer_size=1 << 20, pre_buffer=False).iter_batches(256)
+            rows = chain.from_iterable(batch.to_pylist() for batch in batches)
+            yield from (Record(fields, f"{path}, row {number}") for number, fields in enumerate(rows, 1))
+    except ArrowException as error:
+        raise FlowsiftError(f"{path} is not a whole Parquet file: {error}") from error
+
+
+def _json_rows(text: str, path: Path, line: int) -> Iterator[Record]:
     decoder = json.JSONDecoder()
     at = _skip(text, 0, "")
     in_list = text.startswith("[", at)
     at += in_list
-    line, counted = 1, 0
+    counted = 0
     while (at := _skip(text, at, ",")) < len(text):
         line, counted = line + text.count("\n", counted, at), at
         if in_list and text[at] == "]":

@@ -1,0 +1,118 @@
+"""What there is to embed: the functions of a tree, or the rows of a data file, one at a time."""
+
+from collections.abc import Iterator
+from pathlib import Path
+from typing import NamedTuple
+
+from flowsift.errors import FlowsiftError
+from flowsift.index.walk import NotSearchableError, Skipped, SourceFile, unreadable, walk
+from flowsift.syntax import functions, get_language, language_of, parse
+from flowsift.training.records import Record, records
+
+PLAIN_TEXT = "text"
+
+_DATA_SUFFIXES = frozenset({".json", ".jsonl", ".ndjson", ".parquet", ".gz"})
+_CODE_FIELDS = ("code", "func", "original_string", "content", "text")
+_ID_FIELDS = ("id", "idx", "index", "url")
+
+Columns = dict[str, str | int]
+
+
+class Row(NamedTuple):
+    columns: Columns  # written beside the vector; "id" comes first
+    code: str
+    language: str | None  # None for plain text
+
+
+class RowOptions(NamedTuple):
+    language: str | None = None
+    field: str | None = None
+    id_field: str | None = None
+
+
+def read_rows(source: Path, options: RowOptions) -> Iterator[Row | Skipped]:
+    if options.language not in (None, PLAIN_TEXT):
+        options = options._replace(language=get_language(options.language or "").name)
+    source.stat()
+    if not source.is_dir() and source.suffix in _DATA_SUFFIXES:
+        return _data_rows(source, options)
+    if options.field or options.id_field or options.language == PLAIN_TEXT:
+        raise FlowsiftError(
+            f"fields and plain text are for JSON Lines and Parquet files, and {source} is neither"
+        )
+    return _tree_rows(source.resolve(), options.language)
+
+
+def _tree_rows(root: Path, only: str | None) -> Iterator[Row | Skipped]:
+    listing = walk(root)
+    yield from listing.skipped
+    for file in listing.files:
+        language = language_of(file.path)
+        if only and (not language or language.name != only):
+            continue
+        try:
+            yield from _functions(file, language.name) if language else [Skipped(file.path, "no grammar")]
+        except (NotSearchableError, FlowsiftError) as error:
+            yield Skipped(file.path, str(error))
+        except OSError as error:
+            yield Skipped(file.path, unreadable(error))
+
+
+def _functions(file: SourceFile, language: str) -> list[Row] | list[Skipped]:
+    parsed = parse(file.read(), language, whole_file=True)
+    rows = []
+    for function in functions(parsed):
+        start, end = function.span
+        line, column = parsed.position(start)
+        columns: Columns = {
+            "id": f"{file.path}:{line}:{column}",
+            "path": file.path,
+            "start_line": line,
+            "end_line": parsed.position(end - 1)[0],
+            "name": function.name,
+        }
+        rows.append(
+            Row(columns, parsed.code[min(start, (function.doc or function.span).start) : end], language)
+        )
+    return rows or [Skipped(file.path, "no functions")]
+
+
+def _data_rows(path: Path, options: RowOptions) -> Iterator[Row | Skipped]:
+    field, id_field = options.field, options.id_field
+    for number, record in enumerate(records(path), 1):
+        if number == 1:  # the first row names the fields for all
+            field = _present(record, (field,) if field else _CODE_FIELDS, "--field")
+            if id_field or not record.fields.keys().isdisjoint(_ID_FIELDS):
+                id_field = _present(record, (id_field,) if id_field else _ID_FIELDS, "--id-field")
+        if (identity := record.fields.get(id_field) if id_field else number) is None:
+            raise FlowsiftError(f"{record.place}: the row has no {id_field!r}")
+        if not field or record.fields.get(field) is None:
+            yield Skipped(str(identity), f"no {field!r}")
+        else:
+            yield Row({"id": str(identity)}, record.get(field, str), _language(record, options.language))
+
+
+def _present(record: Record, names: tuple[str, ...], option: str) -> str:
+    for name in names:
+        if name in record.fields:
+            return name
+    raise FlowsiftError(
+        f"{record.place}: no field is called {' or '.join(names)}; "
+        f"choose among {', '.join(record.fields)} with {option}"
+    )
+
+
+def _language(record: Record, given: str | None) -> str | None:
+    """A language that we have no grammar for is read as plain text."""
+    if given:
+        return None if given == PLAIN_TEXT else given
+    if named := record.fields.get("language") or record.fields.get("lang"):
+        try:
+            return get_language(str(named)).name
+        except FlowsiftError:
+            return None
+    if path := record.fields.get("path"):
+        return language.name if (language := language_of(str(path))) else None
+    raise FlowsiftError(
+        f"{record.place}: the row names no language; give one with --language, or '{PLAIN_TEXT}' for prose"
+    )
