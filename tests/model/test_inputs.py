@@ -40,3 +40,10 @@ def test_windows_cover_every_sub_word_once_and_fit(reading, token_slots, node_sl
         assert len(window) <= token_slots + node_slots
         assert np.all(window.arrays().visible.any(axis=1))
         assert all(0 <= start <= end < len(window.ids) for start, end, _ in window.nodes)
+
+
+def test_a_node_that_began_in_an_earlier_window_has_no_span():
+    # A template string is one node, with further nodes inside it.
+    reading = Reading(list(range(10, 30)), [Node(7, 8, [1]), Node(2, 9, [])])
+    later = list(windows(reading, token_slots=8, node_slots=2))[1]
+    assert [node[:2] for node in later.nodes] == [(2, 3), (0, 0)]

@@ -35,7 +35,7 @@ def expected():
     return [row["id"] for row in ROWS], Encoder.load().encode_code([row["code"] for row in ROWS])
 
 
-def assert_same(found, expected, count=len(ROWS)):
+def assert_same(found, expected, count=None):
     assert found[0] == expected[0][:count]
     np.testing.assert_array_equal(found[1], expected[1][:count])
 
@@ -106,7 +106,7 @@ def test_a_cluster_gives_the_same_though_a_worker_is_killed(tmp_path, expected, 
 
 
 def test_a_row_that_cannot_be_encoded_is_left_out_alone(tmp_path):
-    deep = "x = " + "f(" * 20_000 + "y" + ")" * 20_000
+    deep = "x = " + "lambda a: " * 2_500 + "a"
     rows = [{"code": code, "language": "python"} for code in ("a = 1", deep, None)]
     rows.append({"code": "val a = 1", "language": "kotlin"})
     done = flowsift.embed(write_rows(tmp_path / "in.jsonl", rows), tmp_path / "out.npy")

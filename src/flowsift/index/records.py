@@ -12,10 +12,11 @@ import numpy as np
 
 from flowsift.cluster import start_worker
 from flowsift.cores import cores
+from flowsift.errors import FlowsiftError
 from flowsift.index.chunks import split
 from flowsift.index.filetypes import path_tail
 from flowsift.index.terms import IDENTIFIER, postings, words_of
-from flowsift.index.walk import NotSearchableError, SourceFile, unreadable
+from flowsift.index.walk import SourceFile, unreadable
 from flowsift.model.sketch import Sketcher
 
 SKETCH_SCALE = 127  # A sketch is a unit vector, stored in 8 bits a number.
@@ -70,11 +71,11 @@ def _read_batch(files: list[SourceFile]) -> list[Record]:
 def _read(file: SourceFile) -> Record:
     try:
         source = file.read()
-    except NotSearchableError as error:
+        chunks = split(source, file.language)
+    except FlowsiftError as error:
         return Record(file.path, file.stamp, file.language, str(error))
     except OSError as error:  # It may pass, so the record gets no stamp and the file is tried again.
         return Record(file.path, "", file.language, unreadable(error))
-    chunks = split(source, file.language)
     if not chunks:
         return Record(file.path, file.stamp, file.language)
     identifiers = [IDENTIFIER.findall(source, chunk.start, chunk.end) for chunk in chunks]

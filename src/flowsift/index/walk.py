@@ -9,6 +9,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import NamedTuple
 
+from flowsift.errors import FlowsiftError
 from flowsift.index.filetypes import PROSE, UNKNOWN, file_language, may_be_source
 from flowsift.index.ignores import Rules
 from flowsift.text import decode
@@ -25,7 +26,7 @@ class Skipped(NamedTuple):
     reason: str
 
 
-class NotSearchableError(Exception):
+class NotSearchableError(FlowsiftError):
     """Says why a file's content is left out."""
 
 

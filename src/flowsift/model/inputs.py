@@ -95,7 +95,7 @@ def windows(reading: Reading, token_slots: int, node_slots: int) -> Iterator[Win
         shift = 1 - first_word
         placed = [
             Node(
-                *((start + shift, end + shift) if end <= last_word else (0, 0)),
+                *((start + shift, end + shift) if first_word <= start and end <= last_word else (0, 0)),
                 [source - first_node for source in sources if first_node <= source < last_node],
             )
             for start, end, sources in nodes[first_node:last_node]

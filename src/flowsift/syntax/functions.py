@@ -5,8 +5,13 @@ from functools import cache
 
 from tree_sitter import Node, Query, QueryCursor
 
+from flowsift.errors import FlowsiftError
 from flowsift.syntax.languages import COMMENTS, Language
 from flowsift.syntax.parsing import Parsed, Span
+
+# tree-sitter finds a node's parent or sibling by searching from the root, so both bound the time of a step.
+MAX_DEPTH = 5_000
+MAX_COMMENTS = 1_000  # in one run above a function; those further up are no part of its documentation
 
 # Nodes that belong to the definition inside them: `@decorator def`, `export const f = () => ...`.
 _WRAPPERS = frozenset(
@@ -29,8 +34,12 @@ class Function:
 def functions(parsed: Parsed) -> list[Function]:
     """Functions with a name and a body, nested ones too, in source order."""
     captured = QueryCursor(_function_query(parsed.language)).captures(parsed.root).get("function", [])
+    captured.sort(key=lambda node: node.start_byte)
+    # One in 32 will do: it takes many deep functions to cost time.
+    if any(_depth(parsed.root, node) > MAX_DEPTH for node in captured[31::32]):
+        raise FlowsiftError(f"functions lie deeper in the syntax tree than the limit of {MAX_DEPTH:,} levels")
     found = []
-    for node in sorted(captured, key=lambda node: node.start_byte):
+    for node in captured:
         name = definition_name(parsed, node)
         if name and node.child_by_field_name("body"):
             whole = whole_definition(node)
@@ -74,7 +83,9 @@ def comment_above(parsed: Parsed, node: Node) -> Span | None:
     code = parsed.code
     top, bottom = parsed.span(node).start, None
     above = _previous(node)
-    while above and (above.type in COMMENTS or above.type in _ATTRIBUTES):
+    for _ in range(MAX_COMMENTS):
+        if not above or not (above.type in COMMENTS or above.type in _ATTRIBUTES):
+            break
         start = parsed.span(above).start
         end = start + len(parsed.text(above).rstrip())
         if code.count("\n", end, top) > 1 or code[code.rfind("\n", 0, start) + 1 : start].strip():
@@ -83,6 +94,13 @@ def comment_above(parsed: Parsed, node: Node) -> Span | None:
             bottom = end
         top, above = start, _previous(above)
     return None if bottom is None else Span(top, bottom)
+
+
+def _depth(root: Node, node: Node) -> int:
+    depth, inner = 0, root.child_with_descendant(node)
+    while inner and inner != node:
+        depth, inner = depth + 1, inner.child_with_descendant(node)
+    return depth
 
 
 def _previous(node: Node) -> Node | None:

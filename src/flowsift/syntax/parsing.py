@@ -5,6 +5,7 @@ every position that it gives out counts characters of the code as it was passed 
 """
 
 import re
+import time
 from bisect import bisect_right
 from dataclasses import dataclass
 from functools import cached_property
@@ -17,9 +18,14 @@ from flowsift.errors import FlowsiftError
 from flowsift.syntax.languages import Frame, Language, get_language
 
 MAX_CHARACTERS = 8_000_000
+# tree-sitter's recovery from some syntax errors is quadratic. Real code takes under a second a megabyte.
+MAX_SECONDS, MAX_SECONDS_A_MEGABYTE = 5, 5
+MAX_OPEN_ANGLES = 2_000  # `a<b<c<...`: one step of recovery, which nothing can stop, would take gigabytes
+_ALWAYS_QUICK = 4096  # bytes
 
 _PHP_TAG = re.compile(r"\A\s*<|^\s*<\?(php|=)", re.IGNORECASE | re.MULTILINE)
 _PHP_METHOD = re.compile(r"\s*(public|protected|private)\s")
+_OPEN_ANGLES = re.compile(rb"(?:<[\w\s.,?]++){2,}+")
 _NON_ASCII = re.compile(r"[^\x00-\x7f]")
 
 
@@ -108,11 +114,29 @@ def parse(code: str, language: str | Language, *, whole_file: bool = False) -> P
     attempts = []
     for frame in frames:
         source = _encode(frame.before + code + frame.after)
-        parsed = Parsed(code, language, tree_sitter.Parser(language.grammar).parse(source), source, frame)
+        parsed = Parsed(code, language, _tree(source, language), source, frame)
         if not parsed.has_errors or len(frames) == 1:
             return parsed
         attempts.append(parsed)
     return min(attempts, key=lambda parsed: sum(end - start + 1 for start, end in parsed.error_spans()))
+
+
+def _tree(source: bytes, language: Language) -> tree_sitter.Tree:
+    parser = tree_sitter.Parser(language.grammar)
+    if len(source) <= _ALWAYS_QUICK:
+        return parser.parse(source)
+    if any(run.count(b"<") > MAX_OPEN_ANGLES for run in _OPEN_ANGLES.findall(source)):
+        raise FlowsiftError(f"the code nests angle brackets deeper than the limit of {MAX_OPEN_ANGLES:,}")
+    allowed = MAX_SECONDS + MAX_SECONDS_A_MEGABYTE * len(source) / 1e6
+    deadline = time.thread_time() + allowed
+    try:  # only a parse that reads through a callback can be stopped
+        return parser.parse(
+            lambda at, _: source[at:], progress_callback=lambda *_: time.thread_time() > deadline
+        )
+    except ValueError:
+        raise FlowsiftError(
+            f"the code is so far from {language.name} that parsing it passed the limit of {allowed:.0f} s"
+        ) from None
 
 
 def _encode(text: str) -> bytes:

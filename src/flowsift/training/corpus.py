@@ -17,7 +17,7 @@ from pathlib import Path
 from typing import TypeVar
 
 from flowsift.errors import FlowsiftError
-from flowsift.index.walk import NotSearchableError, SourceFile, walk
+from flowsift.index.walk import SourceFile, walk
 from flowsift.syntax import LANGUAGES, Language, get_language, language_of
 from flowsift.training.examples import SYNTAX_ERROR, Example, file_examples
 from flowsift.training.exclusions import excluded_texts
@@ -134,8 +134,8 @@ def _fit_examples(
 ) -> Iterator[Example]:
     for file in files:
         try:
-            found = file_examples(file, root.resolve().name)
-        except (NotSearchableError, OSError) as error:
+            found = list(file_examples(file, root.resolve().name))
+        except (FlowsiftError, OSError) as error:
             summary.skipped[f"{root.name}/{file.path}"] = str(error)
             continue
         for example, reason in found:

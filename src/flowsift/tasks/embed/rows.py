@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from flowsift.errors import FlowsiftError
-from flowsift.index.walk import NotSearchableError, Skipped, SourceFile, unreadable, walk
+from flowsift.index.walk import Skipped, SourceFile, unreadable, walk
 from flowsift.syntax import functions, get_language, language_of, parse
 from flowsift.training.records import Record, records
 
@@ -52,7 +52,7 @@ def _tree_rows(root: Path, only: str | None) -> Iterator[Row | Skipped]:
             continue
         try:
             yield from _functions(file, language.name) if language else [Skipped(file.path, "no grammar")]
-        except (NotSearchableError, FlowsiftError) as error:
+        except FlowsiftError as error:
             yield Skipped(file.path, str(error))
         except OSError as error:
             yield Skipped(file.path, unreadable(error))
