@@ -23,12 +23,7 @@ ROUNDS = int(os.environ.get("FUZZ_ROUNDS", 60))
 SEED = os.environ.get("FUZZ_SEED", "0")
 PIECES = re.compile(r"\w+|\s+|.")
 ODD = [
-    *"(){}[]<>\"'`\\#$@:;,=\n\t\r\0\f",
-    "é",
-    "𝒳",
-    "\ud800",
-    "\u2028",
-    "\ufeff",
+    *"(){}[]<>\"'`\\#$@:;,=\n\t\r\0\fé\U0001d4b3\ud800\u2028\ufeff",
     "/*",
     "//",
     '"""',

@@ -7,19 +7,23 @@ from contextlib import nullcontext, suppress
 from pathlib import Path
 
 from flowsift.errors import FlowsiftError
-from flowsift.index.walk import FOREIGN_FOLDERS, NotSearchableError, walk
+from flowsift.index.walk import FOREIGN_FOLDERS, walk
 from flowsift.syntax import language_of
 from flowsift.training.examples import file_examples
 from flowsift.training.records import read_data, records
 
 _DATA_FILE = re.compile(r"\.(?:jsonl?|txt)\b|^(?:test|valid|dev)\.")
+# GREAT's marks for layout, and a docstring after one, would hide how close its functions are to ours.
+_GREAT_LAYOUT = re.compile(
+    r"""#INDENT# u?(['"])(?:\\.|(?!\1)[^\\])*\1 #NEWLINE#|#(?:NEWLINE|(?:UN)?INDENT)#"""
+)
 
 
 def excluded_texts(path: Path) -> Iterator[str]:
     """The functions of source files; every string of a JSON file; every line of any other data file."""
     if path.is_dir() or _is_source(path):
         for file in walk(path.resolve()).files:
-            with suppress(NotSearchableError):
+            with suppress(FlowsiftError):
                 for example, _ in file_examples(file):
                     yield from (example.code, example.query)
     else:
@@ -53,7 +57,7 @@ def _strings(value: object) -> Iterator[str]:
     elif isinstance(value, dict):
         yield from _strings([*value.items()])
     elif isinstance(value, list) and all(isinstance(token, str) for token in value):
-        yield " ".join(value)
+        yield _GREAT_LAYOUT.sub(" ", " ".join(value))
     elif isinstance(value, list | tuple):
         for part in value:
             yield from _strings(part)
