@@ -1,6 +1,7 @@
 """Download and unpack the packages of sources.txt into FOLDER/<part>/<name>. Nothing in them is run.
 
 Needs Debian 12 with `deb-src` lines for apt, and npm. Packages that are already there are kept.
+A second argument names another list.
 """
 
 import shutil
@@ -42,7 +43,8 @@ def fetch(registry: str, name: str, version: str, target: Path) -> None:
 
 
 if __name__ == "__main__":
-    for line in Path(__file__).with_name("sources.txt").read_text().splitlines():
+    listed = Path(sys.argv[2]) if sys.argv[2:] else Path(__file__).with_name("sources.txt")
+    for line in listed.read_text().splitlines():
         if line and not line.startswith("#"):
             part, registry, name, version = line.split()
             target = Path(sys.argv[1], part, name.lstrip("@").replace("/", "-"))

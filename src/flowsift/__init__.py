@@ -10,14 +10,16 @@ if TYPE_CHECKING:
     from flowsift.model.encoder import Encoder
     from flowsift.reduction import reduce
     from flowsift.tasks.embed import embed
+    from flowsift.tasks.naming import Namer
     from flowsift.tasks.search import Index
 
-__all__ = ["Encoder", "FlowsiftError", "Index", "data_flow", "embed", "reduce"]
+__all__ = ["Encoder", "FlowsiftError", "Index", "Namer", "data_flow", "embed", "reduce"]
 
 # Imported on first use, so that `--help` does not wait for numpy and ONNX Runtime.
 _HOMES = {
     "Encoder": "flowsift.model.encoder",
     "Index": "flowsift.tasks.search",
+    "Namer": "flowsift.tasks.naming",
     "data_flow": "flowsift.flow",
     "embed": "flowsift.tasks.embed",
     "reduce": "flowsift.reduction",

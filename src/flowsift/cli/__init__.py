@@ -9,6 +9,7 @@ from flowsift.cli.console import notice
 from flowsift.cli.corpus import corpus
 from flowsift.cli.embed import embed
 from flowsift.cli.flow import flow
+from flowsift.cli.name import name
 from flowsift.cli.reduce import reduce
 from flowsift.cli.search import index, mcp, search
 from flowsift.cli.training import evaluate, train
@@ -26,6 +27,7 @@ app.command()(index)
 app.command()(mcp)
 app.command()(flow)
 app.command()(embed)
+app.command()(name)
 app.command()(reduce)
 app.command()(corpus)
 app.add_typer(train, name="train")
