@@ -38,12 +38,13 @@ class Config:
     reading: Literal["flowsift", "original"] = "original"  # see reading.py and original_reading.py
     token_slots: int = 256  # of one window, with <s> and </s>
     node_slots: int = 64  # 0 switches data flow off
-    pooling: Literal["unit", "pooler"] = "unit"  # the <s> state at length 1, or through dense and tanh
+    # The <s> state: at length 1, through dense and tanh, or as it is.
+    pooling: Literal["unit", "pooler", "state"] = "unit"
     tuned_for: str = ""
     export_of: str = ""  # a check on the weights that the ONNX file beside them was made from
 
     def __post_init__(self) -> None:
-        if self.reading not in ("flowsift", "original") or self.pooling not in ("unit", "pooler"):
+        if self.reading not in ("flowsift", "original") or self.pooling not in ("unit", "pooler", "state"):
             raise FlowsiftError(f"unknown reading or pooling: {self.reading!r}, {self.pooling!r}")
         if min(self.layers, self.width, self.token_slots - 2) < 1 or self.node_slots < 0:
             raise FlowsiftError("a model needs a layer, a width, three token slots, and no negative size")

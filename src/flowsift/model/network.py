@@ -84,5 +84,7 @@ class Network(nn.Module):
     def forward(self, ids: Tensor, positions: Tensor, spans: Tensor, visible: Tensor) -> Tensor:
         """One vector for each input, B x W."""
         first = self.states(ids, positions, spans, visible, first_only=True)
+        if self.config.pooling == "state":
+            return first[:, 0]
         pooled = self.pooler(first).tanh() if self.pooler else functional.normalize(first, dim=-1)
         return pooled[:, 0]
