@@ -12,7 +12,8 @@ from flowsift.errors import FlowsiftError
 
 if TYPE_CHECKING:
     from flowsift.reduction import Reduction
-    from flowsift.tasks.naming import Named, Naming
+    from flowsift.syntax import Language
+    from flowsift.tasks.naming import Named, Namer, Naming
 
 _LINES_NAMED = 5
 _WIDEST = 40  # a longer heading sticks out
@@ -52,7 +53,7 @@ def name(
     if line and not naming.results and not naming.skipped:
         raise FlowsiftError(f"{file}: there is no method at line {line}")
 
-    explained = ((named, namer.explain(named, chosen) if explain else None) for named in naming.results)
+    explained = ((named, _evidence(namer, named, chosen) if explain else None) for named in naming.results)
     if as_json:
         results = [_as_json(named, count, evidence) for named, evidence in explained]
         print_json({"results": results, "skipped": [one._asdict() for one in naming.skipped]})
@@ -64,6 +65,14 @@ def name(
             print_evidence(evidence, named.start_line, f"the name {evidence.label}")
             print()
     _tell_what_was_left_out(file, naming)
+
+
+def _evidence(namer: "Namer", named: "Named", language: "str | Language") -> "Reduction | None":
+    try:
+        return namer.explain(named, language)
+    except FlowsiftError as error:  # one method must not cost the others their answers
+        notice(f"no evidence for line {named.start_line}: {error}")
+        return None
 
 
 def _heading(named: "Named") -> str:

@@ -83,7 +83,7 @@ class PathEncoder(nn.Module):
 
         symbols = self.symbols(ancestries.T).to(dtype)
         climbed = self.climb.unroll(symbols, symbols.new_zeros(symbols.shape[1], symbols.shape[2] // 4))
-        ends = (at_end.flatten(1, 2) @ dropout(tokens, self.training)).unflatten(1, (-1, 2))
+        ends = torch.unflatten(at_end.flatten(1, 2) @ dropout(tokens, self.training), 1, (-1, 2))
         joined = torch.cat([ends, halves(climbed, paths, leaves)], 3).flatten(2)
         contexts = gelu(self.norm(self.combine(joined)))
 
@@ -148,7 +148,7 @@ class Code2Seq(nn.Module):
         chances = scores.softmax(2)
         picked = chances.gather(2, wanted.clamp(max=self.known - 1)) * (wanted < self.known)
         copied = (chances[..., self.known :] * (wanted == encoded.words)).sum(2)
-        return -((picked[..., 0] + copied + 1e-9).log() * (names != PADDING)).sum(1).mean()
+        return -torch.log(picked[..., 0] + copied + 1e-9).masked_fill(names == PADDING, 0).sum(1).mean()
 
     def _first_state(self, encoded: Encoded) -> Tensor:
         state: Tensor = self.begin(encoded.path_bias.softmax(2) @ encoded.contexts)[:, 0].tanh()

@@ -71,7 +71,7 @@ def first_method(code: str, language: str | Language) -> Method | None:
 
 
 def read_method(parsed: Parsed, function: Function) -> Method | None:
-    """None for a constructor or an operator, whose name is not its author's choice."""
+    """None where the name is not the author's choice: a constructor, an operator, `__len__`."""
     name = re.split(r"::|\.", function.name)[-1].rstrip("=")
     if not split_words(name) or _has_fixed_name(parsed.language, function.node, name):
         return None
@@ -81,7 +81,7 @@ def read_method(parsed: Parsed, function: Function) -> Method | None:
 
 def _has_fixed_name(language: Language, node: Node, name: str) -> bool:
     if language.name == "cpp":
-        return node.child_by_field_name("type") is None
+        return name == "operator" or node.child_by_field_name("type") is None
     return "structor" in node.type or bool(re.fullmatch(_FIXED_NAMES.get(language.name, ""), name))
 
 

@@ -3,6 +3,8 @@
 from pathlib import Path
 
 import torch
+from safetensors import SafetensorError
+from safetensors.torch import load_file
 
 from flowsift.errors import FlowsiftError
 from flowsift.model.export import export_module
@@ -16,6 +18,8 @@ from flowsift.model.runtime import open_session
 
 Network = Code2Vec | Code2Seq
 
+WEIGHTS = "model.safetensors"  # in full precision; the bundled namer has only its 8-bit file
+
 _SAMPLE = "int sum(int firstTerm, int secondTerm) { return firstTerm + secondTerm; }"
 
 
@@ -25,11 +29,12 @@ def new_network(settings: NamerSettings) -> Network:
 
 def load_network(settings: NamerSettings, folder: Path) -> Network:
     open_session(folder / NETWORK)  # to refuse a damaged file
-    network, stored = new_network(settings), dequantised_weights(folder / NETWORK)
+    network, exact = new_network(settings), folder / WEIGHTS
     try:
+        stored = load_file(exact) if exact.exists() else dequantised_weights(folder / NETWORK)
         network.load_state_dict({name: stored[name] for name in network.state_dict()})
-    except (KeyError, RuntimeError) as error:
-        raise FlowsiftError(f"the files in {folder} are not of one model") from error
+    except (KeyError, RuntimeError, SafetensorError) as error:
+        raise FlowsiftError(f"the files in {folder} are damaged, or not of one model") from error
     return network
 
 

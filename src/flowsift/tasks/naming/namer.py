@@ -1,5 +1,6 @@
 """Run code2vec or code2seq on the methods of a file."""
 
+import re
 from bisect import bisect_right
 from collections.abc import Iterator, Sequence
 from functools import partial
@@ -22,6 +23,9 @@ from flowsift.tasks.naming.spelling import is_usable, spell
 
 MAX_NESTING = 16  # of methods in methods, each of which is read again for every one around it
 SYNTAX_ERROR = "syntax error"
+
+_DIALECT_OF = {"tsx": "typescript"}
+_INDENT = re.compile(r"[ \t]*")
 
 
 class _Answer(NamedTuple):
@@ -46,7 +50,7 @@ class Namer:
 
     def name(self, code: str, language: str | Language = "java", line: int | None = None) -> Naming:
         """Names for each method of a file or a fragment; with `line`, for those that span that line."""
-        parsed = parse(code, self.known_language(language))
+        parsed = parse(code, self._known_language(language))
         found = functions(parsed)
         chosen = [
             (function, depth)
@@ -70,7 +74,7 @@ class Namer:
 
     def pose(self, code: str, language: str | None) -> Question:
         """About the first method in `code`."""
-        known = self.known_language(language or self.settings.languages[0])
+        known = self._known_language(language or self.settings.languages[0])
         method = _method_in(code, known)
         hidden = method.hidden_code
         truth = None if method.name == HIDDEN else spell(split_words(method.name), known)
@@ -79,7 +83,7 @@ class Namer:
 
     def attention(self, question: Question) -> list[Attended]:
         """Each token with the weight of the best path that ends in it, the heaviest first."""
-        method = _method_in(question.code, self.known_language(question.language or "java"))
+        method = _method_in(question.code, self._known_language(question.language or "java"))
         _, reading, weights = self._answer(method)
         best: dict[int, float] = {}
         for path in np.argsort(np.negative(weights), kind="stable"):
@@ -87,8 +91,9 @@ class Namer:
                 best.setdefault(end, weights[path])
         return [Attended(method.parsed.span(reading.leaves[end].node), best[end]) for end in best]
 
-    def known_language(self, name: str | Language) -> Language:
-        if (language := get_language(name)).name not in self.settings.languages:
+    def _known_language(self, name: str | Language) -> Language:
+        language = get_language(name)
+        if {language.name, _DIALECT_OF.get(language.name)}.isdisjoint(self.settings.languages):
             raise FlowsiftError(
                 f"this namer knows {', '.join(self.settings.languages)}, and not {language.name}; "
                 "make one for it with `flowsift train name --scratch` and pass that to --model"
@@ -102,11 +107,11 @@ class Namer:
         if depth > MAX_NESTING:
             return Skipped(start_line, function.name, f"inside more than {MAX_NESTING} methods")
         if (method := read_method(parsed, function)) is None:
-            return Skipped(start_line, function.name, "constructor or operator")
+            return Skipped(start_line, function.name, "the language fixes its name")
         suggestions, reading, _ = self._answer(method)
         unread = len(method.leaves) - len(reading.leaves)
         return Named(
-            function.name, start_line, end_line, suggestions, unread, parsed.code[slice(*function.span)]
+            function.name, start_line, end_line, suggestions, unread, _at_the_margin(parsed, function)
         )
 
     def _predict(self, language: Language, programs: Sequence[str]) -> list[dict[str, float]]:
@@ -130,6 +135,13 @@ def _method_in(code: str, language: Language) -> Method:
     if (method := first_method(code, language)) is None:
         raise FlowsiftError("there is no method to name: the code has none, or begins with a constructor")
     return method
+
+
+def _at_the_margin(parsed: Parsed, function: Function) -> str:
+    start, end = function.span
+    indent = _INDENT.match(parsed.code, parsed.line_starts[parsed.position(start)[0] - 1])
+    assert indent
+    return parsed.code[start:end].replace(f"\n{indent[0]}", "\n")
 
 
 def _depths(found: Sequence[Function]) -> Iterator[int]:

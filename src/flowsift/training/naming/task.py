@@ -13,7 +13,7 @@ from safetensors.torch import load_model, save_model
 from torch import Tensor
 
 from flowsift.errors import FlowsiftError
-from flowsift.model.naming.networks import Network, export_network, load_network, new_network
+from flowsift.model.naming.networks import WEIGHTS, Network, export_network, load_network, new_network
 from flowsift.model.naming.paths import PADDING, PathReader, Paths, batch_of
 from flowsift.model.naming.settings import NamerSettings
 from flowsift.training.encoder_task import checksum
@@ -26,7 +26,6 @@ GROUPS = 3  # in a batch. Each holds methods of like size, which keeps padding l
 PATH_SHARE, MAX_PATHS = 0.8, 160  # drawn of a method in one step
 _POOL = 48  # groups that are sorted by size together
 _SHAPE_STEP = 8
-_BEST = "best.safetensors"
 
 
 class Lesson(NamedTuple):
@@ -126,11 +125,11 @@ class NamingTask:
         return {"F1": scores.f1, "accuracy": scores.accuracy}
 
     def save(self, folder: Path, step: int) -> None:
-        save_model(self.model, str(folder / f"{_BEST}.part"))
-        (folder / f"{_BEST}.part").replace(folder / _BEST)
+        save_model(self.model, str(folder / f"{WEIGHTS}.part"))
+        (folder / f"{WEIGHTS}.part").replace(folder / WEIGHTS)
 
     def finish(self, folder: Path) -> None:
-        load_model(self.model, folder / _BEST)
+        load_model(self.model, folder / WEIGHTS)
         export_network(self.model, self.reader.settings, folder)
         self.reader.settings.save(folder)
 
