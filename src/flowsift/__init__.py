@@ -9,18 +9,31 @@ if TYPE_CHECKING:
     from flowsift.flow import data_flow
     from flowsift.model.encoder import Encoder
     from flowsift.reduction import reduce
+    from flowsift.tasks.clones import compare, find_clones
     from flowsift.tasks.embed import embed
     from flowsift.tasks.naming import Namer
     from flowsift.tasks.search import Index
 
-__all__ = ["Encoder", "FlowsiftError", "Index", "Namer", "data_flow", "embed", "reduce"]
+__all__ = [
+    "Encoder",
+    "FlowsiftError",
+    "Index",
+    "Namer",
+    "compare",
+    "data_flow",
+    "embed",
+    "find_clones",
+    "reduce",
+]
 
 # Imported on first use, so that `--help` does not wait for numpy and ONNX Runtime.
 _HOMES = {
     "Encoder": "flowsift.model.encoder",
     "Index": "flowsift.tasks.search",
     "Namer": "flowsift.tasks.naming",
+    "compare": "flowsift.tasks.clones",
     "data_flow": "flowsift.flow",
+    "find_clones": "flowsift.tasks.clones",
     "embed": "flowsift.tasks.embed",
     "reduce": "flowsift.reduction",
 }

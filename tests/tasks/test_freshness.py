@@ -13,7 +13,7 @@ from pathlib import Path
 import pytest
 
 from flowsift import Index
-from flowsift.index import records, store
+from flowsift.index import batches, store
 from flowsift.index.store import clear_store, store_file
 
 QUERY = "parse a date from a mail header"
@@ -134,8 +134,8 @@ def test_an_unreadable_file_is_named_and_tried_again(index, monkeypatch):
 
 KILLED_IN_A_TRANSACTION = """
 import os, sys
-from flowsift.index import records, store
-records._BYTES_PER_BATCH = records._BYTES_PER_WORKER = 100
+from flowsift.index import batches, store
+batches._BYTES_PER_BATCH = batches._BYTES_PER_WORKER = 100
 insert, inserted = store.Store._insert, []
 def insert_and_die(self, record):
     insert(self, record)
@@ -163,5 +163,5 @@ def test_searches_at_once_agree(index, tree, encoder):
 
 def test_several_workers_build_the_same_index(index, tree, encoder, monkeypatch):
     right = index.search(QUERY)
-    monkeypatch.setattr(records, "_BYTES_PER_WORKER", 100)
+    monkeypatch.setattr(batches, "_BYTES_PER_WORKER", 100)
     assert fresh(Index(tree, encoder, workers=2)) == right

@@ -5,6 +5,7 @@ import sys
 
 import typer
 
+from flowsift.cli.clones import clones, compare
 from flowsift.cli.console import notice
 from flowsift.cli.corpus import corpus
 from flowsift.cli.embed import embed
@@ -27,6 +28,8 @@ app.command()(index)
 app.command()(mcp)
 app.command()(flow)
 app.command()(embed)
+app.command()(clones)
+app.command()(compare)
 app.command()(name)
 app.command()(reduce)
 app.command()(corpus)

@@ -1,18 +1,13 @@
 """Turn source files into what the store keeps of them, in several processes when there are many."""
 
 import json
-import multiprocessing
-import sys
-import threading
 from collections.abc import Iterator
-from concurrent.futures import ProcessPoolExecutor
 from typing import NamedTuple
 
 import numpy as np
 
-from flowsift.cluster import start_worker
-from flowsift.cores import cores
 from flowsift.errors import FlowsiftError
+from flowsift.index.batches import in_batches
 from flowsift.index.chunks import split
 from flowsift.index.filetypes import path_tail
 from flowsift.index.terms import IDENTIFIER, postings, words_of
@@ -20,9 +15,6 @@ from flowsift.index.walk import SourceFile, unreadable
 from flowsift.model.sketch import Sketcher
 
 SKETCH_SCALE = 127  # A sketch is a unit vector, stored in 8 bits a number.
-
-_BYTES_PER_WORKER = 500_000  # Less than this is done before a process has started.
-_BYTES_PER_BATCH = 200_000
 
 
 class Record(NamedTuple):
@@ -36,36 +28,7 @@ class Record(NamedTuple):
 
 
 def read_records(files: list[SourceFile], workers: int | None) -> Iterator[list[Record]]:
-    workers = min(workers or cores(), sum(file.status.st_size for file in files) // _BYTES_PER_WORKER)
-    if workers < 2:
-        yield from map(_read_batch, _batches(files))
-        return
-    # Forking saves each worker its imports, but is only safe on Linux and with no other thread running.
-    can_fork = sys.platform == "linux" and threading.active_count() == 1
-    context = multiprocessing.get_context("fork" if can_fork else "spawn")
-    pool = ProcessPoolExecutor(workers, context, initializer=start_worker)
-    try:
-        yield from pool.map(_read_batch, _batches(files))
-    finally:
-        pool.shutdown(cancel_futures=True)
-
-
-def _batches(files: list[SourceFile]) -> Iterator[list[SourceFile]]:
-    """Large files first, so that no worker is left with one at the end."""
-    batch: list[SourceFile] = []
-    size = 0
-    for file in sorted(files, key=lambda file: -file.status.st_size):
-        batch.append(file)
-        size += file.status.st_size
-        if size >= _BYTES_PER_BATCH:
-            yield batch
-            batch, size = [], 0
-    if batch:
-        yield batch
-
-
-def _read_batch(files: list[SourceFile]) -> list[Record]:
-    return [_read(file) for file in files]
+    return in_batches(_read, files, lambda file: file.status.st_size, workers)
 
 
 def _read(file: SourceFile) -> Record:

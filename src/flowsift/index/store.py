@@ -8,7 +8,7 @@ import json
 import logging
 import os
 import sqlite3
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import closing, suppress
 from pathlib import Path
 from typing import NamedTuple, TypeVar
@@ -24,7 +24,7 @@ from flowsift.index.walk import Skipped, wait_until_settled, walk
 from flowsift.model.sketch import Sketcher
 from flowsift.paths import cache_folder
 
-FORMAT = 4  # Raise it with any change to the tables, the chunks or the terms.
+FORMAT = 5  # Raise it with any change to the tables, the chunks or the terms.
 
 _SCHEMA = """
 CREATE TABLE files (path BLOB PRIMARY KEY, stamp TEXT, language TEXT, skip_reason TEXT);
@@ -32,6 +32,8 @@ CREATE TABLE features (path BLOB PRIMARY KEY REFERENCES files ON DELETE CASCADE,
 CREATE TABLE contents (path BLOB PRIMARY KEY REFERENCES files ON DELETE CASCADE, content);
 CREATE TABLE vectors (path BLOB REFERENCES files ON DELETE CASCADE, chunk INTEGER, model TEXT, vector,
                       PRIMARY KEY (path, chunk, model));
+CREATE TABLE notes (path BLOB REFERENCES files ON DELETE CASCADE, kind TEXT, note, PRIMARY KEY (path, kind));
+CREATE TABLE memos (key TEXT PRIMARY KEY, memo);
 """
 
 T = TypeVar("T")
@@ -109,8 +111,36 @@ class Store:
 
     def keep_vectors(self, vectors: Iterable[tuple[str, int, NDArray[np.float32]]], model: str) -> None:
         rows = [(os.fsencode(path), chunk, model, _seal(vector.tobytes())) for path, chunk, vector in vectors]
+        self._try("INSERT INTO vectors VALUES (?, ?, ?, ?)", rows)
+
+    def notes(self, kind: str) -> Iterator[tuple[str, str, memoryview | None]]:
+        """Each file with chunks: its path, its language, and what a task noted since it last changed."""
+        query = (
+            "SELECT files.path, language, note FROM files JOIN contents USING (path) "
+            "LEFT JOIN notes ON notes.path = files.path AND kind = ? ORDER BY files.path"
+        )
+        for path, language, note in self._database.execute(query, (kind,)):
+            yield os.fsdecode(path), language, None if note is None else _unseal(note)
+
+    def keep_notes(self, kind: str, notes: Iterable[tuple[str, bytes]]) -> None:
+        rows = [(os.fsencode(path), kind, _seal(note)) for path, note in notes]
+        self._try("INSERT INTO notes VALUES (?, ?, ?)", rows)
+
+    def memo(self, key: str) -> memoryview | None:
+        """A memo belongs to no file, so it outlasts a change to one. Its key names what it is made of."""
+        row = self._database.execute("SELECT memo FROM memos WHERE key = ?", (key,)).fetchone()
+        return _unseal(row[0]) if row else None
+
+    def keep_memos(self, memos: Iterable[tuple[str, bytes]]) -> None:
+        self._try("INSERT OR REPLACE INTO memos VALUES (?, ?)", [(key, _seal(memo)) for key, memo in memos])
+
+    def forget_memos(self, but: set[str]) -> None:
+        stale = [row for row in self._database.execute("SELECT key FROM memos") if row[0] not in but]
+        self._try("DELETE FROM memos WHERE key = ?", stale)
+
+    def _try(self, statement: str, rows: Sequence[Sequence[object]]) -> None:
         with suppress(sqlite3.OperationalError), self._database:  # A full disk costs only their reuse.
-            self._database.executemany("INSERT INTO vectors VALUES (?, ?, ?, ?)", rows)
+            self._database.executemany(statement, rows)
 
     def _insert(self, record: Record) -> None:
         path, execute = os.fsencode(record.path), self._database.execute

@@ -31,8 +31,8 @@ class Function:
     node: Node
 
 
-def functions(parsed: Parsed) -> list[Function]:
-    """Functions with a name and a body, nested ones too, in source order."""
+def functions(parsed: Parsed, *, anonymous: bool = False) -> list[Function]:
+    """Functions with a body and, unless `anonymous`, a name; nested ones too, in source order."""
     captured = QueryCursor(_function_query(parsed.language)).captures(parsed.root).get("function", [])
     captured.sort(key=lambda node: node.start_byte)
     # One in 32 will do: it takes many deep functions to cost time.
@@ -41,7 +41,7 @@ def functions(parsed: Parsed) -> list[Function]:
     found = []
     for node in captured:
         name = definition_name(parsed, node)
-        if name and node.child_by_field_name("body"):
+        if (name or anonymous) and node.child_by_field_name("body"):
             whole = whole_definition(node)
             doc = docstring(parsed, node) or comment_above(parsed, whole)
             found.append(Function(name, parsed.span(whole), doc, node))

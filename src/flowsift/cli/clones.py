@@ -1,0 +1,217 @@
+"""`flowsift clones` and `flowsift compare`."""
+
+import gc
+import json
+import re
+import sys
+import time
+from dataclasses import replace
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, NamedTuple
+
+from typer import Argument, Exit, Option
+
+from flowsift.cli.console import notice, print_json, printable
+from flowsift.cli.evidence import evidence_json, print_evidence
+from flowsift.cli.search import Json, Tree
+from flowsift.errors import FlowsiftError
+
+if TYPE_CHECKING:
+    from flowsift.tasks.clones import Group
+
+_SHOWN, _EXPLAINED = 20, 5  # groups, unless -k says otherwise
+_SECONDS_BETWEEN_LINES = 10  # of progress, in a log
+
+Model = Annotated[
+    str | None,
+    Option(help="A folder from `train clones` or a clone checkpoint, in place of the bundled model."),
+]
+Explain = Annotated[bool, Option("--explain", help="Reduce both sides to what the match rests on.")]
+
+
+def clones(
+    path: Tree = Path(),
+    quick: Annotated[
+        bool, Option("--quick", help="Use no model: find all but the rewritten copies.")
+    ] = False,
+    k: Annotated[
+        int | None,
+        Option(
+            "-k",
+            min=1,
+            help=f"How many groups to list. By default {_SHOWN}, all in JSON, {_EXPLAINED} with --explain.",
+        ),
+    ] = None,
+    explain: Explain = False,
+    min_tokens: Annotated[int, Option(min=5, help="Leave out functions with a shorter body.")] = 25,
+    trivia: Annotated[bool, Option("--trivia", help="Compare accessors and the like too.")] = False,
+    threshold: Annotated[float | None, Option(help="The least probability of a rewritten copy.")] = None,
+    language: Annotated[list[str] | None, Option("--language", "-l", help="Only this language.")] = None,
+    include: Annotated[list[str] | None, Option(help="Only paths that match, as in .gitignore.")] = None,
+    exclude: Annotated[list[str] | None, Option(help="No paths that match, as in .gitignore.")] = None,
+    check: Annotated[bool, Option("--check", help="Exit with 1 if there is any group.")] = False,
+    baseline: Annotated[
+        Path | None, Option(help="Report only clones that this file lacks, and exit with 1 if there are any.")
+    ] = None,
+    update_baseline: Annotated[
+        bool, Option("--update-baseline", help="Accept today's clones: write them to the --baseline file.")
+    ] = False,
+    sarif: Annotated[Path | None, Option(help="Write the findings here as SARIF.")] = None,
+    html: Annotated[Path | None, Option(help="Write a side-by-side report here.")] = None,
+    as_json: Json = False,
+    model: Model = None,
+) -> None:
+    """Group duplicated functions: exact, renamed, edited and rewritten, in one language or across them.
+
+    The groups that would save most code come first. A comment with "flowsift: ignore-clone", in a function
+    or just above it, marks a deliberate copy.
+
+    \b
+    Examples:
+      flowsift clones path/to/repo --exclude tests/ --html clones.html
+      flowsift clones --baseline clones.json --update-baseline
+      flowsift clones --baseline clones.json --sarif clones.sarif
+    """
+    gc.set_threshold(100_000)  # Nearly all that is made stays in use.
+    from flowsift.cli import clone_output
+    from flowsift.tasks.clones import Baseline, find_clones
+    from flowsift.tasks.clones.groups import Options
+    from flowsift.tasks.clones.loading import load_matcher
+
+    if update_baseline and not baseline:
+        raise FlowsiftError("--update-baseline needs --baseline, to name the file")
+    if quick and (threshold is not None or (model and not explain)):
+        raise FlowsiftError("--quick uses no model, so it cannot go with --model or --threshold")
+    for file in filter(None, (sarif, html, baseline)):
+        if file.is_dir() or not file.parent.is_dir():
+            raise FlowsiftError(f"{file}: expected a file in a folder that exists")
+    options = Options(quick, min_tokens, trivia, threshold)
+    # Read even if it is to be replaced, so that no other file is overwritten by mistake.
+    accepted = Baseline.load(baseline) if baseline and (baseline.exists() or not update_baseline) else None
+    if accepted and not update_baseline:
+        accepted.check(options)
+    matcher = load_matcher(model) if explain or not quick else None
+    progress = _Progress()
+    found = find_clones(
+        path,
+        matcher,
+        **vars(options),
+        language=language or (),
+        include=include or (),
+        exclude=exclude or (),
+        workers=None,
+        progress=progress,
+    )
+    known = 0
+    if baseline and update_baseline:
+        Baseline.of(found).save(baseline)
+        notice(f"Wrote {clone_output.counted(len(found.groups), 'group')} to {baseline}.")
+    elif accepted:
+        new = [group for group in accepted.mark(found).groups if group.is_new]
+        known, found = len(found.groups) - len(new), replace(found, groups=new)
+    listed = k or (_EXPLAINED if explain else len(found.groups) if as_json else _SHOWN)
+    if explain and matcher:
+        from flowsift.tasks.clones.explain import explain_group
+
+        explained: list[Group] = []
+        for group in (top := found.groups[:listed]):
+            progress("Explaining", len(explained), len(top))
+            explained.append(explain_group(matcher, group))
+        progress("Explaining", len(top), len(top))
+        found = replace(found, groups=explained + found.groups[listed:])
+
+    folder = path if path.is_dir() else path.parent
+    if sarif:
+        sarif.write_text(json.dumps(clone_output.as_sarif(found, folder), indent=1) + "\n")
+    if html:
+        from flowsift.cli.clone_report import report
+
+        html.write_text(report(found, path.resolve().name, known), encoding="utf-8", errors="replace")
+    if as_json:
+        print_json(clone_output.as_json(found, listed, known))
+    else:
+        clone_output.show(found, listed, known, folder)
+    if found.groups and (check or accepted) and not update_baseline:
+        raise Exit(1)
+
+
+def compare(
+    first: Annotated[
+        str, Argument(metavar="A", help="A file; or FILE:NAME or FILE:LINE for one function of it.")
+    ],
+    second: Annotated[str, Argument(metavar="B", help="Likewise. The order makes no difference.")],
+    language: Annotated[
+        str | None, Option("--language", "-l", help="For a file whose ending does not tell.")
+    ] = None,
+    explain: Explain = False,
+    as_json: Json = False,
+    model: Model = None,
+) -> None:
+    """The probability that two functions, or two programs, do the same.
+
+    \b
+    Examples:
+      flowsift compare Main.java main.rb
+      flowsift compare util.py:slugify text.js:40 --explain
+    """
+    from flowsift.tasks import clones
+
+    sides = [_side(argument, language) for argument in (first, second)]
+    one, other = sides
+    found = clones.compare(one.code, other.code, (one.language, other.language), model, explain=explain)
+    if as_json:
+        result = {"probability": found.probability, "clone": found.kind is not None, "kind": found.kind}
+        evidence = {"evidence": list(map(evidence_json, found.evidence))} if found.evidence else {}
+        print_json(result | evidence)
+        return
+    print(f"{f'clones ({found.kind})' if found.kind else 'not clones'}: probability {found.probability:.3f}")
+    for argument, side, reduction in zip((first, second), sides, found.evidence or (), strict=False):
+        print(printable(f"\n{argument}"))
+        print_evidence(reduction, side.first_line, "the match" if found.kind else "what likeness there is")
+
+
+class _Side(NamedTuple):
+    code: str
+    language: str
+    first_line: int
+
+
+def _side(argument: str, language: str | None) -> _Side:
+    from flowsift.syntax import functions, get_language, language_of, parse
+    from flowsift.text import read_text
+
+    named = None if Path(argument).exists() else re.fullmatch(r"(.+?\.\w+|.+?):(.+)", argument)
+    file = Path(named[1] if named else argument)
+    code = read_text(file)
+    if not (grammar := language_of(file) or (language and get_language(language))):
+        raise FlowsiftError(f"{file}: its ending names no language that flowsift reads; give --language")
+    if not named:
+        return _Side(code, grammar.name, 1)
+    parsed, wanted = parse(code, grammar), named[2]
+    spans = [
+        function.span
+        for function in functions(parsed)
+        for first, last in [(parsed.position(at)[0] for at in function.span)]
+        if function.name == wanted or (wanted.isdecimal() and first <= int(wanted) <= last)
+    ]
+    if not spans:
+        raise FlowsiftError(f"{file} has no function {'at line' if wanted.isdecimal() else 'named'} {wanted}")
+    if len(spans) > 1 and not wanted.isdecimal():
+        lines = ", ".join(str(parsed.position(span.start)[0]) for span in spans)
+        raise FlowsiftError(f"{file} defines {wanted} at lines {lines}; choose one as {file}:LINE")
+    return _Side(code[slice(*spans[-1])], grammar.name, parsed.position(spans[-1].start)[0])
+
+
+class _Progress:
+    """One line that changes, on a terminal; a line now and then, in a log."""
+
+    def __init__(self) -> None:
+        self._shown_at = time.monotonic()
+
+    def __call__(self, stage: str, done: int, total: int) -> None:
+        line = f"{stage}: {done:,} of {total:,}"
+        if sys.stderr.isatty():
+            print(line if done < total else " " * len(line), end="\r", file=sys.stderr, flush=True)
+        elif time.monotonic() - self._shown_at >= _SECONDS_BETWEEN_LINES:
+            notice(line)
+            self._shown_at = time.monotonic()

@@ -1,0 +1,3 @@
+"""The pair classifier in torch."""
+
+HEAD = "head.safetensors"  # beside the encoder's weights

@@ -1,0 +1,1 @@
+"""Data and training for the two kinds of clone model."""
