@@ -120,3 +120,18 @@ def test_every_word_is_in_exactly_one_chunk(source, language):
 )
 def test_names_are_found_by_their_look(line, name):
     assert declared_names(line) + assigned_names(line) == ([name] if name else [])
+
+
+@pytest.mark.parametrize(
+    ("language", "parts"),
+    [
+        ("java", {"Box": "class Box { ", "size": "int size() { return 1; } }"}),
+        ("javascript", {"Größe": "class Größe{", "up": "up(){return 1}", "down": "down() {\n  return 2 } }"}),
+        ("ruby", {"Box": "class Box; ", "size": "def size; 1; end; end"}),
+        ("c", {"up": "int up() { return 1; } ", "down": "int down() { return 2; }"}),
+        ("c", {"Box": "typedef struct box { int size; } Box;"}),
+    ],
+)
+def test_definitions_that_share_a_line_each_have_their_part_of_it(language, parts):
+    source = "".join(parts.values())
+    assert {chunk.name: source[chunk.start : chunk.end] for chunk in split(source, language)} == parts

@@ -160,3 +160,9 @@ def test_similar_code_is_found_and_is_not_the_code_itself(index, tree):
     hits = index.similar("geo.py", 2)
     assert hits[0].name == "circleArea"
     assert "geo.py" not in {hit.path for hit in hits}
+
+
+def test_a_class_and_its_methods_on_one_line_are_each_found(index, tree):
+    (tree / "Tank.java").write_text("class Tank { void drain() { level = 0; } void fill() { level = 9; } }")
+    assert [index.search(name)[0].name for name in ("Tank", "drain", "fill")] == ["Tank", "drain", "fill"]
+    assert index.similar("Tank.java", 1)[0].name == "fill"

@@ -15,6 +15,7 @@ from flowsift.model.sketch import Sketcher
 from flowsift.syntax import LANGUAGES
 
 Floats = NDArray[np.float32]
+Place = tuple[str, int, str]
 
 _ENCODE_AT_ONCE = 1024
 
@@ -28,9 +29,9 @@ class Passage(NamedTuple):
     code: str
 
     @property
-    def place(self) -> tuple[str, int]:
+    def place(self) -> Place:
         """The same for all parts of a long function."""
-        return self.path, self.chunk.start_line
+        return self.path, self.chunk.start_line, self.chunk.name
 
     @property
     def grammar(self) -> str | None:

@@ -7,7 +7,7 @@ from typing import Literal
 
 from tree_sitter import Node
 
-from flowsift.syntax import Parsed
+from flowsift.syntax import Parsed, Span
 from flowsift.syntax.functions import comment_above, definition_name, whole_definition
 
 Kind = Literal["function", "type", "block"]
@@ -50,6 +50,7 @@ class Definition:
     start_line: int  # with its decorators and the comment above it
     line: int  # of its name
     end_line: int
+    span: Span  # without the comment
 
 
 def definitions(parsed: Parsed, long_function: int) -> Iterator[Definition]:
@@ -101,7 +102,7 @@ def _definition(parsed: Parsed, node: Node, name: str, scope: str, kind: Kind) -
     named_at = parsed.span(node.child_by_field_name("name") or node).start
     end = span.end - (parsed.code[span.end - 1] == "\n")
     start_line, line, end_line = (parsed.position(offset)[0] for offset in (start, named_at, end))
-    return Definition(name, scope, kind, start_line, line, end_line)
+    return Definition(name, scope, kind, start_line, line, end_line, span)
 
 
 def _short(name: str) -> str:

@@ -119,11 +119,16 @@ def _shortlist_size(k: int, shortlist: int) -> int:
 
 
 def _passage_at(catalog: Catalog, path: str, line: int) -> tuple[int, Passage]:
-    for number in catalog.numbers_in(path):
-        passage = catalog.passage(number)
-        if passage.chunk.start_line <= line <= passage.chunk.code_line + passage.code.count("\n"):
-            return number, passage
-    raise FlowsiftError(f"the index has no code at {path}:{line}")
+    """Where a method begins on the line of its class, it is the method."""
+    found = [
+        (number, passage)
+        for number in catalog.numbers_in(path)
+        for passage in [catalog.passage(number)]
+        if passage.chunk.start_line <= line <= passage.chunk.code_line + passage.code.count("\n")
+    ]
+    if not found:
+        raise FlowsiftError(f"the index has no code at {path}:{line}")
+    return max(found, key=lambda entry: (entry[1].chunk.kind, entry[1].chunk.line) == ("function", line))
 
 
 def _hit(candidates: Candidates, ranked: Ranked) -> Hit:

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from flowsift.index.catalog import Catalog, Floats, Passage
+from flowsift.index.catalog import Catalog, Floats, Passage, Place
 from flowsift.model.encoder import Encoder
 from flowsift.tasks.search.query import Query
 from flowsift.tasks.search.signals import cheap_features, standardise
@@ -83,7 +83,7 @@ def rank(candidates: Candidates, weights: Mapping[str, float] = WEIGHTS) -> Iter
     if not query.is_code and not query.symbol:
         added["kind"] = _functions_first(np.sum(list(added.values()), axis=0), passages, files)
     scores = np.sum(list(added.values()), axis=0)
-    rows: dict[tuple[str, int], int] = {}
+    rows: dict[Place, int] = {}
     for row in np.argsort(-scores, kind="stable").tolist():
         rows.setdefault(passages[row].place, row)
     best = np.array(list(rows.values()))
@@ -108,7 +108,7 @@ def _functions_first(scores: Floats, passages: list[Passage], files: np.ndarray)
 def _most_promising(catalog: Catalog, query: Query, features: dict[str, Floats]) -> Iterator[int]:
     promise = np.sum([(WEIGHTS[key] + _STAND_IN.get(key, 0)) * features[key] for key in features], axis=0)
     promise -= _SHORTLIST_VARIETY * (not query.is_code) * _crowding(promise, catalog.files)
-    parts: Counter[tuple[str, int]] = Counter()
+    parts: Counter[Place] = Counter()
     for number in map(int, np.argsort(-promise, kind="stable")):
         place = catalog.passage(number).place
         parts[place] += 1
