@@ -6,13 +6,14 @@ from flowsift.flow.rules.calls import Arguments, Call, Defer, Function, Prepare
 from flowsift.flow.rules.jumps import Break, Continue, Goto, GotoCase, Labelled, Return, Throw, Try
 from flowsift.flow.rules.loops import Comprehension, ForEach, Loop
 from flowsift.flow.rules.patterns import Alternatives, Group, Items, Name, Pattern, Spread
+from flowsift.flow.rules.streams import Extract
 from flowsift.flow.rules.structure import IGNORE, Block, Discard, Do, Each, Has, Only, Scope, When
 from flowsift.flow.rules.text import Heredoc, MacroTokens, Mention
 
 __all__ = [
     "IGNORE", "Alternatives", "And", "Arguments", "Arm", "Assign", "Block", "Break", "Call",
-    "Comprehension", "Continue", "Declare", "Defer", "Discard", "Do", "Each", "Fallthrough", "ForEach",
-    "Function", "Goto", "GotoCase", "Group", "Has", "Heredoc", "If", "Items", "Labelled", "Loop",
+    "Comprehension", "Continue", "Declare", "Defer", "Discard", "Do", "Each", "Extract", "Fallthrough",
+    "ForEach", "Function", "Goto", "GotoCase", "Group", "Has", "Heredoc", "If", "Items", "Labelled", "Loop",
     "MacroTokens", "Match", "Mention", "Name", "Not", "Only", "Or", "Outer", "Pattern", "Prepare",
     "Return", "Scope", "Spread", "Switch", "Throw", "Try", "Unbind", "Update", "When",
 ]  # fmt: skip

@@ -21,7 +21,7 @@ TABLE = Table(
         "call_expression": r.Call(stops="exit _exit abort longjmp std::exit std::abort std::terminate"),
         "argument_list": r.Arguments("pointer_expression", lends="?&/argument"),
         "parenthesized_expression comma_expression condition_clause else_clause": r.Group(),
-        "binary_expression": r.When("operator", {"&& and": r.And(), "|| or": r.Or()}),
+        "binary_expression": r.When("operator", {"&& and": r.And(), "|| or": r.Or(), ">>": r.Extract()}),
         "unary_expression": r.When("operator", {"! not": r.Not()}),
         _NO_VARIABLES: r.IGNORE,
         # Bindings
