@@ -5,10 +5,12 @@ import pytest
 
 from flowsift import FlowsiftError
 from flowsift.syntax import parse
+from flowsift.training import corpus
 from flowsift.training.comments import summary
 from flowsift.training.corpus import PARTS, build_corpus
 from flowsift.training.datasets import read_examples
 from flowsift.training.examples import examples
+from flowsift.training.near_duplicates import NearDuplicates
 
 
 def function(seed, doc="", name=None):
@@ -128,3 +130,18 @@ def test_a_folder_of_other_files_is_not_written_to(tmp_path):
     source = project(tmp_path / "p", a=function(1))
     with pytest.raises(FlowsiftError, match="other than a corpus"):
         build_corpus([source], source)
+
+
+def test_one_project_is_listed_once_and_split_by_file(tmp_path, monkeypatch):
+    walked, walk = [], corpus.walk
+    monkeypatch.setattr(corpus, "walk", lambda root: walked.append(root) or walk(root))
+    source = project(tmp_path / "p", **{f"m{n}": function(n) for n in range(10)})
+    build_corpus([source], tmp_path / "out")
+    assert ([len(rows) for rows in parts(tmp_path / "out").values()], walked) == ([1, 1, 8], [source])
+
+
+def test_no_room_for_the_near_duplicates_is_one_line():
+    with pytest.raises(FlowsiftError, match=r"disk is full.*TMPDIR"), NearDuplicates() as seen:
+        seen._store.execute("PRAGMA max_page_count = 1")
+        for number in range(100):
+            seen.add(seen.signature(function(number)), "near-duplicate")

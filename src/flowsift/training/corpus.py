@@ -9,8 +9,8 @@ import os
 import re
 from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import closing
 from dataclasses import asdict, dataclass, field, replace
+from functools import partial
 from hashlib import sha256
 from itertools import chain, islice
 from pathlib import Path
@@ -22,6 +22,7 @@ from flowsift.syntax import LANGUAGES, Language, get_language, language_of
 from flowsift.training.examples import SYNTAX_ERROR, Example, file_examples
 from flowsift.training.exclusions import excluded_texts
 from flowsift.training.near_duplicates import NearDuplicates
+from flowsift.training.out_folder import refuse_foreign
 
 T = TypeVar("T")
 
@@ -61,37 +62,28 @@ def build_corpus(
     wanted = [get_language(name) for name in languages or LANGUAGES]
     for path in (*projects, *valid, *test, *exclude):
         path.stat()
-    if (
-        out.exists()
-        and not (out / MANIFEST).exists()
-        and any(file.suffix != ".part" for file in out.iterdir())
-    ):
-        raise FlowsiftError(f"{out} holds something other than a corpus; choose another folder")
+    refuse_foreign(out, MANIFEST, "a corpus")
     by_file = not valid and not test and len(projects) < MIN_PROJECTS_TO_SPLIT
+    summary = Summary("file" if by_file else "project")
+    files_of = partial(_source_files, wanted=wanted, unfiltered=unfiltered, summary=summary)
     parts = {"test": test, "valid": valid, "train": projects}
+    drawn = {root: _draw_parts(files_of(root)) for root in projects if by_file}
     if by_file:
         parts = dict.fromkeys(PARTS, projects)
     elif not valid and not test:
         parts = _draw_parts(sorted(projects, key=lambda project: _shuffled(project.resolve().name)))
-    summary = Summary("file" if by_file else "project")
 
     out.mkdir(parents=True, exist_ok=True)
-    with closing(NearDuplicates()) as seen:
+    with NearDuplicates() as seen:
         for path in exclude:
             on_project(path.name)
-            texts = filter(None, excluded_texts(path))
-            if (first := next(texts, None)) is None:
-                raise FlowsiftError(f"found nothing to exclude in {path}; name its data files one by one")
-            for text in chain([first], texts):
-                seen.add(seen.signature(text), "close to a test set")
-                seen.add_phrase(text)
+            _exclude(path, seen)
         for part, roots in parts.items():
             with (out / f"{part}.part").open("w", encoding="utf-8") as stream:
                 for root in roots:
                     on_project(root.name)
-                    files = _source_files(root, wanted, unfiltered, summary)
-                    share = _draw_parts(files)[part] if by_file else files
-                    candidates = _fit_examples(root, share, unfiltered, summary)
+                    files = drawn[root][part] if by_file else files_of(root)
+                    candidates = _fit_examples(root, files, unfiltered, summary)
                     for example in islice(_novel(candidates, seen, summary), per_project):
                         stream.write(json.dumps(asdict(example)) + "\n")
                         summary.functions[part][example.language] += 1
@@ -106,6 +98,15 @@ def build_corpus(
     for part in PARTS:
         (out / f"{part}.part").replace(out / f"{part}.jsonl")
     return summary
+
+
+def _exclude(path: Path, seen: NearDuplicates) -> None:
+    texts = filter(None, excluded_texts(path))
+    if (first := next(texts, None)) is None:
+        raise FlowsiftError(f"found nothing to exclude in {path}; name its data files one by one")
+    for text in chain([first], texts):
+        seen.add(seen.signature(text), "close to a test set")
+        seen.add_phrase(text)
 
 
 def _shuffled(name: str) -> bytes:

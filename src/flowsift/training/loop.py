@@ -18,6 +18,7 @@ from flowsift.errors import FlowsiftError
 from flowsift.model.checkpoints import read_tensors
 from flowsift.training.history import History
 from flowsift.training.optimiser import Optimiser
+from flowsift.training.out_folder import refuse_foreign
 from flowsift.training.workers import Worker, join_workers, worker_count
 
 STATE = "resume.pt"
@@ -167,9 +168,8 @@ def _validate(task: Task, worker: Worker, history: History, out: Path) -> None:
 
 
 def _read_state(out: Path, fresh: History) -> dict[str, Any] | None:
+    refuse_foreign(out, STATE, "an unfinished run")
     if not (out / STATE).exists():
-        if out.exists() and any(file.suffix != ".part" for file in out.iterdir()):
-            raise FlowsiftError(f"{out} is not empty, and holds no unfinished run; choose another folder")
         return None
     state: dict[str, Any] = read_tensors(out / STATE)
     if state["format"] != FORMAT:

@@ -6,10 +6,13 @@ signature find the candidates. All of it lives in a temporary SQLite file, so me
 
 import re
 import sqlite3
+from typing import Self
 from zlib import crc32
 
 import numpy as np
 from numpy.typing import NDArray
+
+from flowsift.errors import FlowsiftError
 
 BANDS, ROWS = 16, 4  # finds a pair that overlaps by 0.8 in 99.98% of cases
 MIN_OVERLAP = 0.6
@@ -29,6 +32,16 @@ class NearDuplicates:
             CREATE TABLE bands (band INTEGER PRIMARY KEY, text INTEGER);
             CREATE TABLE phrases (phrase TEXT PRIMARY KEY) WITHOUT ROWID;
         """)
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, kind: object, error: BaseException | None, traceback: object) -> None:
+        self.close()
+        if isinstance(error, sqlite3.OperationalError):
+            raise FlowsiftError(
+                f"the temporary file of near-duplicates failed ({error}); set TMPDIR to a folder with room"
+            ) from error
 
     def signature(self, text: str) -> Signature:
         words = np.array(
