@@ -13,9 +13,9 @@ from itertools import accumulate, chain
 from flowsift.flow import Graph, flow_of
 from flowsift.model.config import Config
 from flowsift.model.inputs import Reading, Window, place_nodes, windows
-from flowsift.model.original_reading import read_as_original
+from flowsift.model.original_reading import Word, encode_tokens, original_tokens, read_as_original
 from flowsift.model.vocabulary import Vocabulary
-from flowsift.syntax import parse
+from flowsift.syntax import Span, parse
 
 # A name or a run of punctuation, with the space before it. "<s>" is three pieces, so text never
 # turns into a special token. The bounds keep BPE linear on a line of base64.
@@ -44,6 +44,21 @@ class Reader:
         if self.config.reading == "original":
             return Reading(self.vocabulary.sub_words(" ".join(text.split())))
         return read(text, None, self.vocabulary)
+
+    def sources(self, code: str, language: str | None) -> list[Span]:
+        """For each sub-word of `code(code, language)`, the piece of the code that it spells."""
+        if self.config.reading != "original":
+            pieces = list(_PIECE.finditer(code, len(code) - len(code.lstrip()), len(code.rstrip())))
+            spans = [Span(*piece.span()) for piece in pieces]
+            sub_words = [self.vocabulary.sub_words(_spelling(piece[0])) for piece in pieces]
+        else:
+            if language:
+                words = original_tokens(parse(code, language))
+            else:
+                words = [Word(word[0], word.end()) for word in re.finditer(r"\S+", code)]
+            spans = [Span(max(word.end - len(word.text), 0), word.end) for word in words]
+            sub_words = encode_tokens([word.text for word in words], self.vocabulary)
+        return [span for span, ids in zip(spans, sub_words, strict=True) for _ in ids]
 
     def windows(self, reading: Reading) -> Iterator[Window]:
         return windows(reading, self.config.token_slots, self.config.node_slots)

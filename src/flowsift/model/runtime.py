@@ -29,8 +29,8 @@ def import_runtime() -> ModuleType:
     return runtime
 
 
-def open_session(path: Path) -> "InferenceSession":
-    """Threads may share it."""
+def open_session(path: Path, edited: bytes | None = None) -> "InferenceSession":
+    """Threads may share it. `edited` is a changed copy of the file, to be run in its place."""
     onnxruntime = import_runtime()
     options = onnxruntime.SessionOptions()
     options.intra_op_num_threads = 1
@@ -40,7 +40,7 @@ def open_session(path: Path) -> "InferenceSession":
         options.add_session_config_entry("session.x64quantprecision", "1")
     try:
         return onnxruntime.InferenceSession(
-            path,
+            edited or path,
             options,
             ["CPUExecutionProvider"],
             disabled_optimizers=["SkipLayerNormFusion"],  # the fused kernel is the slower one

@@ -1,6 +1,6 @@
 """What a task's model offers so that any of its predictions can be explained and audited."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Hashable, Sequence
 from dataclasses import dataclass
 from typing import Any, NamedTuple, Protocol
 
@@ -18,10 +18,23 @@ class Question:
     must_parse: bool = True
     protect: Sequence[Span] = ()
     truth: str | None = None  # the right label, where the program itself gives it away
+    outcome: Callable[[Hashable], str] = str  # what a label means in any program: "bug" for a position
+    hint: str = ""
+    threshold_for: Callable[[str], float] | None = None  # the default, for a model that gives a score
 
-    def reduce(self, **options: Any) -> Reduction:
+    def reduce(
+        self, must_parse: bool | None = None, protect: Sequence[str | Span] = (), **options: Any
+    ) -> Reduction:
+        """Takes the options of `flowsift.reduce`. What it is told to protect comes on top of its own."""
+        if self.threshold_for and options.get("threshold") is None:
+            options["threshold"] = self.threshold_for(self.code)
         return reduce(
-            self.code, self.predict, self.language, self.must_parse, protect=self.protect, **options
+            self.code,
+            self.predict,
+            self.language,
+            self.must_parse if must_parse is None else must_parse,
+            protect=[*self.protect, *protect],
+            **{"hint": self.hint} | options,
         )
 
 

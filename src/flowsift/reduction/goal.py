@@ -21,6 +21,13 @@ class ModelError(FlowsiftError):
     candidates: tuple[str, ...] = ()  # what it was asked
 
 
+class BelowFloorError(FlowsiftError):
+    """The original itself falls short of the floor or the threshold, so there is nothing to preserve."""
+
+    label: Hashable = None
+    score: float | None = None
+
+
 class Verdict(NamedTuple):
     preserved: bool
     score: float | None = None  # the label's probability, or the score; None if the model gives bare labels
@@ -45,9 +52,11 @@ class Goal:
         verdict = goal.judge(answer)
         if not verdict.preserved:
             least = min_probability if threshold is None else threshold
-            raise FlowsiftError(
+            error = BelowFloorError(
                 f"the original program scores {verdict.score:.4g}, below the {least:.4g} asked for"
             )
+            error.label, error.score = goal.label, verdict.score
+            raise error
         return goal
 
     def judge(self, answer: object) -> Verdict:

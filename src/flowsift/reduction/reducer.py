@@ -53,7 +53,7 @@ def reduce(
     far, with `stopped` set.
     """
     budget = Budget(batch_size, max_calls, max_seconds)
-    _check_options(unit, strategy, budget, min_probability, threshold)
+    check_options(unit, strategy, budget, min_probability, threshold)
     program = Program(code, language, unit, must_parse, protect, valid)
     judge = Judge(program, predict, budget, memory or Memory(), on_progress)
     judge.begin(min_probability, threshold)
@@ -147,7 +147,7 @@ def _alternative(program: Program, trial: Trial) -> Alternative:
     )
 
 
-def _check_options(
+def check_options(
     unit: str, strategy: str, budget: Budget, min_probability: float | None, threshold: float | None
 ) -> None:
     for name, value, choices in (

@@ -120,6 +120,11 @@ def page(result: Reduction, title: str) -> str:
         low=min(levels),
         high=max(levels),
     )
+    return visible(text)
+
+
+def visible(text: str) -> str:
+    """Of the same length, so that offsets into it still hold."""
     return _HIDDEN.sub("\N{REPLACEMENT CHARACTER}", text)
 
 
