@@ -1,19 +1,30 @@
 """Do one job for each of many items: in this machine's processes, or on a Dask cluster.
 
-Both are executors of the standard library's kind, so one loop serves both. It takes items as there is room
-for them, and gives each exactly one outcome, also when a worker dies.
+One loop serves both. It takes items as there is room for them, and gives each exactly one outcome, also when
+a worker dies. Each item under way has a thread that waits for it, so every failure comes back as a future's.
 """
 
+import logging
 import multiprocessing
 import os
+import pickle
 import signal
 import threading
 import time
 from collections.abc import Callable, Iterable, Iterator
-from concurrent.futures import FIRST_COMPLETED, Future, ProcessPoolExecutor, wait
+from concurrent.futures import (
+    FIRST_COMPLETED,
+    BrokenExecutor,
+    CancelledError,
+    Future,
+    ProcessPoolExecutor,
+    ThreadPoolExecutor,
+    wait,
+)
 from concurrent.futures.process import BrokenProcessPool
 from contextlib import closing
 from dataclasses import dataclass
+from functools import partial
 from itertools import islice
 from typing import Any, Protocol, TypeVar
 
@@ -25,6 +36,7 @@ R = TypeVar("R")
 
 _CONNECT_SECONDS = 10
 _WORKER_SECONDS = 60  # for a cluster's first worker to appear
+_LOCAL_TRIES = 2  # Dask has its own count, `allowed-failures`
 
 
 @dataclass(frozen=True)
@@ -34,11 +46,12 @@ class Crash:
     reason: str
 
 
-class _Pool(Protocol):
-    death: type[Exception]  # what a future raises when its worker died
+_FATAL = Crash("it ended the process that worked on it, again and again")
 
+
+class _Pool(Protocol):
     def room(self) -> int: ...
-    def submit(self, job: Callable[[T], R], item: T) -> Future[R]: ...
+    def run(self, work: Callable[[], R]) -> R | Crash: ...
     def close(self) -> None: ...
 
 
@@ -49,87 +62,115 @@ def outcomes(
     workers: int | None = None,
     scheduler: str | None = None,
     timeout: float | None = None,
+    threads: bool = False,
 ) -> Iterator[tuple[T, R | Crash]]:
     """Each item with its outcome, as they finish. What `job` raises is raised here.
 
     `job` and the items are pickled. A worker keeps its process, so it can cache a model. `timeout` ends a
     local worker that spends so many seconds on one item; a cluster's workers are not ours to end.
+    `threads` makes the local workers threads, for a job that only waits for a process of its own.
     """
-    pool: _Pool = _Cluster(scheduler) if scheduler else _Processes(workers or cores(), timeout)
+    count = workers or cores()
+    pool: _Pool = (
+        _Cluster(scheduler) if scheduler else _Threads(count) if threads else _Processes(count, timeout)
+    )
     waiting = iter(items)
-    running: dict[Future[R], tuple[T, bool]] = {}  # with whether this is the item's last try
+    running: dict[Future[R | Crash], T] = {}
     with closing(pool):
         while True:
             for item in islice(waiting, max(pool.room() - len(running), 0)):
-                running[pool.submit(job, item)] = item, bool(scheduler)  # Dask tries again by itself
+                running[_start(pool, partial(job, item))] = item
             if not running:
                 return
             for future in wait(running, return_when=FIRST_COMPLETED).done:
-                item, is_last_try = running.pop(future)
-                if isinstance(error := future.exception(), _OverdueError):
-                    yield item, Crash(f"no answer within {timeout:g} s")
-                elif not isinstance(error, pool.death):
-                    yield item, future.result()
-                elif is_last_try:
-                    yield item, Crash("it ended the process that worked on it, again and again")
-                else:
-                    running[pool.submit(job, item)] = item, True
+                yield running.pop(future), future.result()
 
 
-class _OverdueError(Exception):
-    pass
+def _start(pool: _Pool, work: Callable[[], R]) -> Future[R | Crash]:
+    outcome: Future[R | Crash] = Future()
+
+    def see_through() -> None:
+        try:
+            outcome.set_result(pool.run(work))
+        except BaseException as error:
+            outcome.set_exception(error)
+
+    threading.Thread(target=see_through, daemon=True).start()
+    return outcome
 
 
-class _Processes:
-    """An executor for each process, since a shared one fails all its items when one process dies."""
+class _Threads:
+    death: type[Exception] = BrokenExecutor
 
-    death: type[Exception] = BrokenProcessPool
-
-    def __init__(self, count: int, timeout: float | None) -> None:
-        self._count, self._timeout = count, timeout
-        self._idle: list[ProcessPoolExecutor] = []
-        self._all: dict[ProcessPoolExecutor, bool] = {}
+    def __init__(self, count: int) -> None:
+        self._count, self._executor = count, ThreadPoolExecutor(count)
 
     def room(self) -> int:
         return self._count
 
     def submit(self, job: Callable[[T], R], item: T) -> Future[R]:
-        outcome: Future[R] = Future()
-        threading.Thread(target=self._see_through, args=(job, item, outcome), daemon=True).start()
-        return outcome
+        return self._executor.submit(job, item)
 
     def close(self) -> None:
-        for executor in list(self._all):
-            self._end(executor)
+        self._executor.shutdown(wait=False)
 
-    def _see_through(self, job: Callable[[T], R], item: T, outcome: Future[R]) -> None:
-        executor = self._take()
-        try:
-            if not wait([future := executor.submit(job, item)], self._timeout).done:
-                raise _OverdueError
-            result = future.result()
-        except BaseException as error:
-            self._end(executor)
-            outcome.set_exception(error)
-        else:
-            self._idle.append(executor)
-            outcome.set_result(result)
+
+class _Processes:
+    """An executor for each process, since a shared one fails all its items when one process dies."""
+
+    def __init__(self, count: int, timeout: float | None) -> None:
+        self._count, self._timeout = count, timeout
+        self._idle: list[ProcessPoolExecutor] = []
+        self._all: set[ProcessPoolExecutor] = set()
+        self._lock, self._is_closed = threading.RLock(), False  # so that no process starts after `close`
+
+    def room(self) -> int:
+        return self._count
+
+    def run(self, work: Callable[[], R]) -> R | Crash:
+        for _ in range(_LOCAL_TRIES):
+            with self._lock:
+                executor = self._take()
+            try:
+                with self._lock:
+                    future = executor.submit(work)
+                if not wait([future], self._timeout).done:
+                    self._end(executor)
+                    return Crash(f"no answer within {self._timeout:g} s")
+                result = future.result()
+            except BrokenProcessPool:
+                self._end(executor)
+            else:
+                self._idle.append(executor)
+                return result
+        return _FATAL
+
+    def close(self) -> None:
+        with self._lock:
+            self._is_closed = True
+            for executor in list(self._all):
+                self._end(executor)
 
     def _take(self) -> ProcessPoolExecutor:
-        try:
+        if self._is_closed:
+            raise CancelledError
+        if self._idle:
             return self._idle.pop()
-        except IndexError:
-            threads = max(cores() // self._count, 1)
-            executor = ProcessPoolExecutor(1, multiprocessing.get_context("spawn"), start_worker, (threads,))
-            self._all[executor] = True
-            return executor
+        threads = max(cores() // self._count, 1)
+        executor = ProcessPoolExecutor(1, multiprocessing.get_context("spawn"), start_worker, (threads,))
+        self._all.add(executor)
+        # The process inherits this thread's mask, so Ctrl-C cannot reach it before `start_worker` has run.
+        if hasattr(signal, "pthread_sigmask"):
+            signal.pthread_sigmask(signal.SIG_BLOCK, [signal.SIGINT])
+        return executor
 
     def _end(self, executor: ProcessPoolExecutor) -> None:
-        if not self._all.pop(executor, False):  # another thread is ending it
-            return
-        for process in list((executor._processes or {}).values()):  # kill_workers() needs Python 3.14
-            process.kill()
-        executor.shutdown(cancel_futures=True)
+        with self._lock:
+            if executor in self._all:
+                self._all.remove(executor)
+                for process in list((executor._processes or {}).values()):  # kill_workers() needs Python 3.14
+                    process.kill()
+                executor.shutdown(cancel_futures=True)
 
 
 def start_worker(threads: int = 1) -> None:
@@ -150,7 +191,6 @@ class _Cluster:
         require_extra("dask", "a cluster")
         import distributed
 
-        self.death: type[Exception] = distributed.KilledWorker
         connect: Any = distributed.Client
         try:
             self._client = connect(address, timeout=_CONNECT_SECONDS, set_as_default=False)
@@ -161,19 +201,37 @@ class _Cluster:
         except TimeoutError as error:
             self._client.close()
             raise FlowsiftError(f"the Dask scheduler at {address} has no workers") from error
-        self._executor = self._client.get_executor(pure=False)
-        self._threads, self._counted_at = 0, float("-inf")
+        self._address, self._threads, self._counted_at = address, 0, float("-inf")
 
     def room(self) -> int:
         """Twice the threads, so that none waits for us. Workers may come and go."""
-        if time.monotonic() - self._counted_at > 5:
+        if time.monotonic() - self._counted_at > 5 and self._client.status == "running":
             self._threads, self._counted_at = sum(self._client.nthreads().values()), time.monotonic()
         return 2 * max(self._threads, 1)
 
-    def submit(self, job: Callable[[T], R], item: T) -> Future[R]:
-        # In a closure, or Dask would take the tuples and lists of an item for parts of a task graph.
-        future: Future[R] = self._executor.submit(lambda: job(item))
-        return future
+    def run(self, work: Callable[[], R]) -> R | Crash:
+        import cloudpickle
+        from distributed import KilledWorker
+        from distributed.comm import CommClosedError
+
+        # As bytes, or Dask would take an item's tuples for a task graph, and the scheduler import our code.
+        pickled = cloudpickle.dumps(work)
+        try:
+            result: R = self._client.submit(lambda: pickle.loads(pickled)(), pure=False).result()
+        except KilledWorker:
+            return _FATAL
+        except ModuleNotFoundError as error:
+            raise FlowsiftError(f"a Dask worker lacks a package that is installed here: {error}") from error
+        except Exception as error:
+            if isinstance(error, CancelledError | CommClosedError) or self._client.status != "running":
+                raise FlowsiftError(f"lost the Dask scheduler at {self._address}") from error
+            raise
+        return result
 
     def close(self) -> None:
-        self._client.close()
+        log = logging.getLogger("distributed.client")  # it has a traceback for each request that is cut off
+        was_disabled, log.disabled = log.disabled, True
+        try:
+            self._client.close()
+        finally:
+            log.disabled = was_disabled

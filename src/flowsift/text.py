@@ -32,3 +32,8 @@ def decode_lines(stream: io.BufferedReader | GzipFile) -> Iterator[str]:
 
 def read_text(path: Path) -> str:
     return decode(path.read_bytes())
+
+
+def valid_unicode(text: str) -> str:
+    """With escapes for the lone surrogates of a file name that is not UTF-8, which most formats refuse."""
+    return text.encode(errors="backslashreplace").decode()

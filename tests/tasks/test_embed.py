@@ -1,5 +1,6 @@
 import gzip
 import json
+import resource
 import subprocess
 import sys
 import time
@@ -72,7 +73,7 @@ def test_every_form_of_a_data_file_gives_the_same(tmp_path, expected, form):
 
 def test_a_killed_run_resumes(tmp_path, expected):
     source, out = write_rows(tmp_path / "in.jsonl", ROWS), tmp_path / "out.npy"
-    command = [sys.executable, "-m", "flowsift", "embed", source, "-o", out, "--json", "--workers", "1"]
+    command = [sys.executable, "-m", "flowsift", "embed", source, "-o", out, "--json", "--workers", "2"]
     with subprocess.Popen(command) as process:
         while not list(tmp_path.glob(".out.npy.unfinished/" + "?" * 32)) and process.poll() is None:
             time.sleep(0.005)
@@ -89,9 +90,50 @@ def test_a_mended_input_keeps_the_work_that_still_holds(tmp_path, expected):
     )
     source.write_bytes(source.read_bytes() + b'{"id": \n')
     with pytest.raises(FlowsiftError, match=r"in\.jsonl:131: not valid JSON"):
-        flowsift.embed(source, out, workers=1)
+        flowsift.embed(source, out)
     assert flowsift.embed(write_rows(source, ROWS[:130]), out).resumed == 64
     assert_same(read_npy(out), expected, 130)
+
+
+@pytest.mark.parametrize("name", ["o.npy", "o.parquet"])
+def test_a_full_disk_keeps_the_earlier_output_and_the_work_and_a_damaged_batch_is_redone(tmp_path, name):
+    source, out = write_rows(tmp_path / "in.jsonl", ROWS[:1]), tmp_path / name
+    flowsift.embed(source, out)
+    write_rows(source, ROWS[:66])
+    before = {file: file.read_bytes() for file in tmp_path.iterdir()}
+    limits = resource.getrlimit(resource.RLIMIT_FSIZE)
+
+    def fill_the_disk(done):
+        if done.rows == 66:  # all but the last bytes will fit
+            resource.setrlimit(resource.RLIMIT_FSIZE, (66 * 384 * 4, limits[1]))
+
+    try:
+        with pytest.raises(FlowsiftError, match="cannot write in"):
+            flowsift.embed(source, out, progress=fill_the_disk)
+    finally:
+        resource.setrlimit(resource.RLIMIT_FSIZE, limits)
+    assert {file: file.read_bytes() for file in tmp_path.iterdir() if file.is_file()} == before
+    assert not list(tmp_path.glob(".*/*.part"))
+    smaller = min(tmp_path.glob(".*/" + "?" * 32), key=lambda file: file.stat().st_size)
+    smaller.write_bytes(smaller.read_bytes()[:-4])
+    done = flowsift.embed(source, out)
+    assert (done.rows, done.resumed) == (66, 64)
+
+
+def test_parquet_as_other_tools_write_it(tmp_path, expected):
+    columns = {
+        "id": [row["id"] for row in ROWS[:2]],
+        "code": [row["code"].encode() for row in ROWS[:2]],
+        "lang": pyarrow.array(["Python", None]).dictionary_encode(),
+        "visits": pyarrow.array([[1], [2]], pyarrow.list_(pyarrow.timestamp("ns"))),
+    }
+    parquet.write_table(pyarrow.table(columns), source := tmp_path / "IN.PARQUET")
+    assert flowsift.embed(source, tmp_path / "out.npy").plain_text == 1
+    ids, vectors = read_npy(tmp_path / "out.npy")
+    assert_same((ids[:1], vectors[:1]), expected, 1)
+    source.write_bytes(b"PAR1" + b"\xff" * 40 + source.read_bytes()[44:])
+    with pytest.raises(FlowsiftError, match=r"IN\.PARQUET is not a whole Parquet file"):
+        flowsift.embed(source, tmp_path / "out.npy")
 
 
 def test_a_cluster_gives_the_same_though_a_worker_is_killed(tmp_path, expected, dask_cluster):

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Annotated
 from typer import Argument, Option
 
 from flowsift.cli.console import notice, print_json, printable
+from flowsift.errors import FlowsiftError
 
 if TYPE_CHECKING:
     from flowsift.tasks.embed import Embedded
@@ -45,6 +46,9 @@ def embed(
     """
     from flowsift.tasks import embed as task
 
+    if workers and scheduler:
+        raise FlowsiftError("--workers counts this machine's processes, so it cannot go with --scheduler")
+
     started = shown_at = time.monotonic()
 
     def show(done: "Embedded") -> None:
@@ -53,18 +57,22 @@ def embed(
             notice(f"{done.rows:,} rows, {(done.rows - done.resumed) / (now - started):,.0f} a second")
             shown_at = now
 
-    done = task.embed(
-        source,
-        out,
-        model,
-        language=language,
-        field=field,
-        id_field=id_field,
-        device=device,
-        workers=workers,
-        scheduler=scheduler,
-        progress=show,
-    )
+    try:
+        done = task.embed(
+            source,
+            out,
+            model,
+            language=language,
+            field=field,
+            id_field=id_field,
+            device=device,
+            workers=workers,
+            scheduler=scheduler,
+            progress=show,
+        )
+    except KeyboardInterrupt:
+        notice("Interrupted. Repeat the command to resume.")
+        raise
     if as_json:
         print_json(vars(done) | {"skipped": [entry._asdict() for entry in done.skipped]})
         return

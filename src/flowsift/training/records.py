@@ -36,7 +36,7 @@ def read_data(path: Path) -> str:
 
 def records(path: Path) -> Iterator[Record]:
     """Reads JSON Lines and Parquet a few rows at a time, and a JSON list of objects at once."""
-    if path.suffix == ".parquet":
+    if path.suffix.lower() == ".parquet":
         yield from _parquet_rows(path)
         return
     lines, has_rows = _lines(path), False
@@ -50,7 +50,7 @@ def records(path: Path) -> Iterator[Record]:
 
 def _lines(path: Path) -> Iterator[str]:
     try:
-        with gzip.open(path) if path.suffix == ".gz" else path.open("rb") as stream:
+        with gzip.open(path) if path.suffix.lower() == ".gz" else path.open("rb") as stream:
             yield from decode_lines(stream)
     except (gzip.BadGzipFile, EOFError, zlib.error) as error:
         raise FlowsiftError(f"{path} is not a whole gzip file: {error}") from error
@@ -60,13 +60,21 @@ def _parquet_rows(path: Path) -> Iterator[Record]:
     require_extra("parquet", f"reading {path}")
     from pyarrow import ArrowException, parquet
 
-    try:
-        with path.open("rb") as stream:
-            batches = parquet.ParquetFile(stream, buffer_size=1 << 20, pre_buffer=False).iter_batches(256)
-            rows = chain.from_iterable(batch.to_pylist() for batch in batches)
+    with path.open("rb") as stream:
+        try:
+            file = parquet.ParquetFile(stream, buffer_size=1 << 20, pre_buffer=False)
+            kept = [at for at, column in enumerate(file.schema_arrow) if not _holds_times(column.type)]
+            rows = chain.from_iterable(batch.select(kept).to_pylist() for batch in file.iter_batches(256))
             yield from (Record(fields, f"{path}, row {number}") for number, fields in enumerate(rows, 1))
-    except ArrowException as error:
-        raise FlowsiftError(f"{path} is not a whole Parquet file: {error}") from error
+        except (ArrowException, OSError, UnicodeError) as error:
+            raise FlowsiftError(f"{path} is not a whole Parquet file: {error}") from error
+
+
+def _holds_times(kind: Any) -> bool:
+    """Nothing here reads a time, and pyarrow raises on one that Python's `datetime` cannot hold."""
+    from pyarrow.types import is_temporal
+
+    return is_temporal(kind) or any(_holds_times(kind.field(at).type) for at in range(kind.num_fields))
 
 
 def _json_rows(text: str, path: Path, line: int) -> Iterator[Record]:

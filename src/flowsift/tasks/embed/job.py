@@ -6,35 +6,26 @@ that still holds, and nothing that does not, whatever has changed in between.
 
 import hashlib
 import json
-import shutil
-from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Callable, Generator, Iterator, Sequence
+from contextlib import closing
 from dataclasses import dataclass, field
-from functools import cache, partial
-from importlib.metadata import version
+from functools import partial
 from pathlib import Path
-from threading import Lock
-from typing import NamedTuple
-
-import numpy as np
-from filelock import FileLock, Timeout
 
 from flowsift.cluster import Crash, outcomes
+from flowsift.cores import cores
 from flowsift.errors import FlowsiftError, require_extra
 from flowsift.index.walk import Skipped
-from flowsift.model.conversion import spot_check
 from flowsift.model.encoder import Encoder
-from flowsift.model.locate import locate, weights_file
-from flowsift.tasks.embed.parts import Part, ids_file, write_npy, write_parquet
-from flowsift.tasks.embed.rows import Row, RowOptions, read_rows
+from flowsift.tasks.embed.encoding import Batch, Model, encode_on_worker, encode_rows
+from flowsift.tasks.embed.parts import Part, ids_file, work_folder, write_npy, write_parquet
+from flowsift.tasks.embed.rows import INPUTS, Row, RowOptions, read_rows
 
 SKIPS_NAMED = 1000
 
 _WRITERS = {".npy": write_npy, ".parquet": write_parquet}
 _BATCH_ROWS = {"cpu": 64, "cuda": 1024}
 _BATCH_CHARACTERS = 4_000_000
-_LOCK = "flowsift.lock"
-_LOADING = Lock()  # a Dask worker's threads would each load the model
 
 
 @dataclass
@@ -51,17 +42,6 @@ class Embedded:
         self.skipped += entries[: SKIPS_NAMED - len(self.skipped)]
 
 
-class _Model(NamedTuple):
-    name: str | None
-    device: str
-    check: str  # of the weights and settings, which every worker must have alike
-
-
-class _Batch(NamedTuple):
-    key: str
-    rows: list[Row]
-
-
 def embed(
     source: str | Path,
     out: str | Path,
@@ -71,21 +51,20 @@ def embed(
     field: str | None = None,
     id_field: str | None = None,
     device: str = "cpu",
-    workers: int | None = None,
+    workers: int | None = 1,
     scheduler: str | None = None,
     progress: Callable[[Embedded], None] = lambda done: None,
 ) -> Embedded:
     """Write a vector for each function of a tree, or each row of a JSON Lines or Parquet file.
 
     `out` ends in .parquet, or in .npy, which gets a file of ids beside it. Call again to resume.
+    `workers` is how many processes encode, or None for one a core. With more than one, a script needs the
+    usual `if __name__ == "__main__"` guard.
     """
     source, out = Path(source), Path(out)
     _check_output(source, out)
     rows = read_rows(source, RowOptions(language, field, id_field))
-    name = str(Path(model).expanduser().resolve()) if model and Path(model).expanduser().exists() else model
-    chosen = _Model(str(name) if name else None, device, _check_of(name))
-    if device == "cpu":
-        Encoder.load(name)  # converts it, before the workers would all at once
+    chosen = Model.named(model, device)
     done, keys = Embedded(), []
 
     def count(part: Part) -> None:
@@ -93,28 +72,24 @@ def embed(
         done.skip(part.skipped)
         progress(done)
 
-    with _work_folder(out) as folder:
+    with work_folder(out) as folder:
 
-        def unfinished() -> Iterator[_Batch]:
+        def unfinished() -> Iterator[Batch]:
             for batch in _batches(rows, chosen, done):
                 keys.append(batch.key)
-                if (folder / batch.key).exists():
-                    count(part := Part.load(folder / batch.key))
+                if part := Part.load_if_whole(folder / batch.key):
+                    count(part)
                     done.resumed += len(part.columns)
                 else:
                     yield batch
 
-        job, workers = partial(_encode, chosen), workers or (None if device == "cpu" else 1)
-        for batch, outcome in outcomes(job, unfinished(), workers=workers, scheduler=scheduler):
-            if isinstance(outcome, Crash):
-                raise FlowsiftError(
-                    f"the batch from {batch.rows[0].columns['id']} on failed: {outcome.reason}"
-                )
-            outcome.save(folder / batch.key)
-            count(outcome)
+        with closing(_encoded(unfinished(), chosen, workers, scheduler)) as encoded:
+            for batch, part in encoded:
+                part.save(folder / batch.key)
+                count(part)
         if not done.rows:
             reason = "".join(f" ({entry.path}: {entry.reason})" for entry in done.skipped[:1])
-            raise FlowsiftError(f"{source} holds nothing to embed{reason}")
+            raise FlowsiftError(f"{source} holds nothing to embed{reason}; give {INPUTS}")
         parts = (Part.load(folder / key) for key in keys)
         _WRITERS[out.suffix](parts, (done.rows, done.dimension), out, folder)
     return done
@@ -130,27 +105,25 @@ def _check_output(source: Path, out: Path) -> None:
         require_extra("parquet", f"writing {out}")
 
 
-@contextmanager
-def _work_folder(out: Path) -> Iterator[Path]:
-    """Hidden, so that it is no part of a tree that holds it. It goes once nothing in it is needed."""
-    folder = out.with_name(f".{out.name}.unfinished")
-    folder.mkdir(parents=True, exist_ok=True)
-    try:
-        lock = FileLock(folder / _LOCK).acquire(timeout=0)
-    except Timeout:
-        raise FlowsiftError(f"another run is writing {out}") from None
-    is_needed = True
-    try:
-        with lock:
-            yield folder
-        is_needed = False
-    finally:
-        if not is_needed or all(file.name == _LOCK for file in folder.iterdir()):
-            shutil.rmtree(folder)
+def _encoded(
+    batches: Iterator[Batch], model: Model, workers: int | None, scheduler: str | None
+) -> Generator[tuple[Batch, Part], None, None]:
+    workers = workers or (cores() if model.device == "cpu" else 1)
+    if workers == 1 and not scheduler:
+        encoder = model.load()
+        yield from ((batch, encode_rows(encoder, batch.rows)) for batch in batches)
+        return
+    if model.device == "cpu":
+        Encoder.load(model.name)  # converts it, before the workers would all at once
+    job = partial(encode_on_worker, model)
+    for batch, outcome in outcomes(job, batches, workers=workers, scheduler=scheduler):
+        if isinstance(outcome, Crash):
+            raise FlowsiftError(f"the batch from {batch.rows[0].columns['id']} on failed: {outcome.reason}")
+        yield batch, outcome
 
 
-def _batches(rows: Iterator[Row | Skipped], model: _Model, done: Embedded) -> Iterator[_Batch]:
-    maker = version("flowsift"), model.check, model.device == "cpu"
+def _batches(rows: Iterator[Row | Skipped], model: Model, done: Embedded) -> Iterator[Batch]:
+    maker = model.check, model.device == "cpu"
     size = _BATCH_ROWS["cpu" if model.device == "cpu" else "cuda"]
     while True:
         batch, characters = [], 0
@@ -164,37 +137,4 @@ def _batches(rows: Iterator[Row | Skipped], model: _Model, done: Embedded) -> It
                 break
         if not batch:
             return
-        yield _Batch(hashlib.sha256(json.dumps([maker, batch]).encode()).hexdigest()[:32], batch)
-
-
-def _encode(model: _Model, batch: _Batch) -> Part:
-    with _LOADING:
-        encoder = _encoder(model)
-    return _encode_rows(encoder, batch.rows)
-
-
-def _encode_rows(encoder: Encoder, rows: list[Row]) -> Part:
-    """A row past the limits is found by halving, and left out alone."""
-    try:
-        vectors = encoder.encode_code([row.code for row in rows], [row.language for row in rows])
-        return Part([row.columns for row in rows], vectors, [])
-    except FlowsiftError as error:
-        if len(rows) == 1:
-            return Part([], encoder.encode_text([]), [Skipped(str(rows[0].columns["id"]), str(error))])
-    left, right = (_encode_rows(encoder, half) for half in (rows[: len(rows) // 2], rows[len(rows) // 2 :]))
-    vectors = np.concatenate([left.vectors, right.vectors])
-    return Part(left.columns + right.columns, vectors, left.skipped + right.skipped)
-
-
-@cache
-def _encoder(model: _Model) -> Encoder:
-    if _check_of(model.name) != model.check:
-        raise FlowsiftError(f"a worker has other weights for {model.name or 'the bundled model'} than we do")
-    encoder = Encoder.load(model.name, model.device)
-    encoder.encode_text([""])  # a damaged model fails here, and not as a fault of each row
-    return encoder
-
-
-def _check_of(model: str | Path | None) -> str:
-    weights = weights_file(locate(model))
-    return " ".join(spot_check(file) for file in (weights, weights.with_name("config.json")) if file.exists())
+        yield Batch(hashlib.sha256(json.dumps([maker, batch]).encode()).hexdigest()[:32], batch)

@@ -5,11 +5,14 @@ from pathlib import Path
 from typing import NamedTuple
 
 from flowsift.errors import FlowsiftError
+from flowsift.index.filetypes import languages_named
 from flowsift.index.walk import Skipped, SourceFile, unreadable, walk
 from flowsift.syntax import functions, get_language, language_of, parse
+from flowsift.text import decode
 from flowsift.training.records import Record, records
 
 PLAIN_TEXT = "text"
+INPUTS = "a source tree, or one file that ends in .jsonl, .json, .gz or .parquet"
 
 _DATA_SUFFIXES = frozenset({".json", ".jsonl", ".ndjson", ".parquet", ".gz"})
 _CODE_FIELDS = ("code", "func", "original_string", "content", "text")
@@ -34,8 +37,10 @@ def read_rows(source: Path, options: RowOptions) -> Iterator[Row | Skipped]:
     if options.language not in (None, PLAIN_TEXT):
         options = options._replace(language=get_language(options.language or "").name)
     source.stat()
-    if not source.is_dir() and source.suffix in _DATA_SUFFIXES:
+    if not source.is_dir() and source.suffix.lower() in _DATA_SUFFIXES:
         return _data_rows(source, options)
+    if not source.is_dir() and not language_of(source):
+        raise FlowsiftError(f"cannot tell from its name what {source} holds; give {INPUTS}")
     if options.field or options.id_field or options.language == PLAIN_TEXT:
         raise FlowsiftError(
             f"fields and plain text are for JSON Lines and Parquet files, and {source} is neither"
@@ -44,11 +49,11 @@ def read_rows(source: Path, options: RowOptions) -> Iterator[Row | Skipped]:
 
 
 def _tree_rows(root: Path, only: str | None) -> Iterator[Row | Skipped]:
-    listing = walk(root)
+    listing, wanted = walk(root), languages_named(only) if only else None
     yield from listing.skipped
     for file in listing.files:
         language = language_of(file.path)
-        if only and (not language or language.name != only):
+        if wanted and (not language or language.name not in wanted):
             continue
         try:
             yield from _functions(file, language.name) if language else [Skipped(file.path, "no grammar")]
@@ -86,10 +91,11 @@ def _data_rows(path: Path, options: RowOptions) -> Iterator[Row | Skipped]:
                 id_field = _present(record, (id_field,) if id_field else _ID_FIELDS, "--id-field")
         if (identity := record.fields.get(id_field) if id_field else number) is None:
             raise FlowsiftError(f"{record.place}: the row has no {id_field!r}")
-        if not field or record.fields.get(field) is None:
+        if not field or (stored := record.fields.get(field)) is None:
             yield Skipped(str(identity), f"no {field!r}")
-        else:
-            yield Row({"id": str(identity)}, record.get(field, str), _language(record, options.language))
+            continue
+        code = decode(stored) if isinstance(stored, bytes) else record.get(field, str)
+        yield Row({"id": str(identity)}, code, _language(record, options.language))
 
 
 def _present(record: Record, names: tuple[str, ...], option: str) -> str:
@@ -103,7 +109,7 @@ def _present(record: Record, names: tuple[str, ...], option: str) -> str:
 
 
 def _language(record: Record, given: str | None) -> str | None:
-    """A language that we have no grammar for is read as plain text."""
+    """A language that is null, or that we have no grammar for, is read as plain text."""
     if given:
         return None if given == PLAIN_TEXT else given
     if named := record.fields.get("language") or record.fields.get("lang"):
@@ -113,6 +119,8 @@ def _language(record: Record, given: str | None) -> str | None:
             return None
     if path := record.fields.get("path"):
         return language.name if (language := language_of(str(path))) else None
+    if not record.fields.keys().isdisjoint(("language", "lang", "path")):
+        return None
     raise FlowsiftError(
         f"{record.place}: the row names no language; give one with --language, or '{PLAIN_TEXT}' for prose"
     )
