@@ -1,16 +1,17 @@
 """Find the model that a name stands for: the bundled one, a folder, a checkpoint file or a hub model."""
 
-import os
 import re
 from pathlib import Path
 
 from flowsift.errors import FlowsiftError, require_extra
+from flowsift.model.config import Config
 from flowsift.model.vocabulary import BUNDLED
 
 EXPORTED = "flowsift.onnx"
 
 # In order of preference. The last is where the original scripts leave their best checkpoint.
 _WEIGHTS = ("model.safetensors", "pytorch_model.bin", "model.bin", EXPORTED, "checkpoint-best-*/*model.bin")
+_VOCABULARY = ("tokenizer.json", "vocab.json", "merges.txt")
 _HUB_NAME = re.compile(r"\w[\w.-]*/\w[\w.-]*")
 
 
@@ -40,27 +41,46 @@ def weights_file(location: Path) -> Path:
 
 def _download(name: str) -> Path:
     require_extra("torch", f"the hub model {name}")
-    os.environ.setdefault("HF_HUB_DISABLE_TELEMETRY", "1")
-    from huggingface_hub import hf_hub_download, try_to_load_from_cache
-    from huggingface_hub.errors import RemoteEntryNotFoundError
+    from huggingface_hub import constants
 
-    for weights in _WEIGHTS[:2]:
-        cached = [try_to_load_from_cache(name, file) for file in ("config.json", weights)]
-        if all(isinstance(path, str) for path in cached):
-            return Path(str(cached[0])).parent
-
-    def fetch(file: str) -> bool:
-        try:
-            return bool(hf_hub_download(name, file))
-        except RemoteEntryNotFoundError:
-            return False
-
+    # Not by its environment variable, which the client has read already if transformers came first.
+    constants.HF_HUB_DISABLE_TELEMETRY = True
     try:
-        config = Path(hf_hub_download(name, "config.json"))
-        for file in ("tokenizer.json", "vocab.json", "merges.txt"):
-            fetch(file)
-        any(fetch(weights) for weights in _WEIGHTS[:2])
+        return _cached(name) or _fetched(name)
+    except FlowsiftError:
+        raise
     except Exception as error:  # the client's errors share no base class
         reason = str(error).strip().partition("\n")[0]
         raise FlowsiftError(f"{name} is no local path and could not be had from the hub: {reason}") from error
-    return config.parent
+
+
+def _cached(name: str) -> Path | None:
+    """Other programs share the cache, and may have left weights there without their vocabulary."""
+    from huggingface_hub import try_to_load_from_cache
+
+    files = ("config.json", *_WEIGHTS[:2], *_VOCABULARY)
+    found = {file: try_to_load_from_cache(name, file) for file in files}  # None if nobody has asked for it
+    present = {file for file, path in found.items() if isinstance(path, str)}
+    knows_vocabulary = _VOCABULARY[0] in present or all(found[file] is not None for file in _VOCABULARY)
+    if "config.json" in present and present.intersection(_WEIGHTS) and knows_vocabulary:
+        return Path(str(found["config.json"])).parent
+    return None
+
+
+def _fetched(name: str) -> Path:
+    from huggingface_hub import hf_hub_download
+    from huggingface_hub.errors import RemoteEntryNotFoundError
+
+    folder = Path(hf_hub_download(name, "config.json")).parent
+    Config.load(folder)  # refuses another architecture before its gigabytes arrive
+
+    def fetch(file: str) -> bool:
+        try:  # The folder is named after its commit, which the other files must be of too.
+            return bool(hf_hub_download(name, file, revision=folder.name))
+        except RemoteEntryNotFoundError:
+            return False
+
+    for file in _VOCABULARY:
+        fetch(file)
+    any(map(fetch, _WEIGHTS[:2]))
+    return folder
