@@ -110,6 +110,16 @@ def test_a_test_set_is_kept_out(tmp_path, file, content, by_folder):
     assert counts.dropped == {"close to a test set": 1}
 
 
+def test_great_s_layout_marks_and_docstrings_do_not_hide_a_function(tmp_path):
+    lines = [line.split() for line in function(1).splitlines()]
+    tokens = [*lines[0], "#NEWLINE#", "#INDENT#", repr("It's documented\nat some length. " * 9)]
+    tokens += [token for line in lines[1:] for token in ("#NEWLINE#", *line)]
+    (tmp_path / "great.jsonl").write_text(json.dumps({"source_tokens": tokens}))
+    source = project(tmp_path / "p", a=function(1) + function(2))
+    build_corpus([source], tmp_path / "out", exclude=[tmp_path / "great.jsonl"])
+    assert [row.name for row in parts(tmp_path / "out")["train"]] == ["f2"]
+
+
 def test_an_exclusion_that_holds_nothing_is_refused(tmp_path):
     with pytest.raises(FlowsiftError, match="nothing to exclude"):
         build_corpus(

@@ -63,7 +63,7 @@ def flow_of(parsed: Parsed, *, operands: bool = False) -> Graph:
 def _graph(parsed: Parsed, operands: bool) -> Graph:
     walk = (OperandWalk if operands else Walk)(parsed, table_of(parsed.language), rules_of(parsed.language))
     program = walk.run()
-    edges = _edges(program, operands)
+    edges = edges_of(program, operands)
     if parsed.frame.before:  # the frame's own names are no part of the code
         inside = range(len(parsed.frame.before), len(parsed.source) - len(parsed.frame.after))
         if any(start not in inside for start in program.ends):
@@ -77,7 +77,7 @@ def _graph(parsed: Parsed, operands: bool) -> Graph:
     )
 
 
-def _edges(program: Program, operands: bool) -> set[Edge]:
+def edges_of(program: Program, operands: bool) -> set[Edge]:
     variables, unbound = resolve(program)
     edges: set[Edge] = set()
     tree = None  # small functions seldom need it

@@ -1,0 +1,126 @@
+"""`flowsift misuse`."""
+
+import json
+from collections import Counter
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any
+from zlib import crc32
+
+from typer import Argument, Exit, Option
+
+from flowsift.cli.console import notice, print_json, printable
+from flowsift.cli.evidence import evidence_json, print_evidence
+from flowsift.errors import FlowsiftError
+
+if TYPE_CHECKING:
+    from flowsift.reduction import Reduction
+    from flowsift.tasks.misuse import Alarm, Report
+
+_RULE = "variable-misuse"
+_SKIPS_NAMED = 5
+_EXPLAIN_SECONDS = 20  # for one alarm
+_FIELDS = ("path", "line", "column", "found", "suggested", "score", "function")
+
+
+def misuse(
+    path: Annotated[Path, Argument(metavar="PATH", help="A folder, or one Python file.")] = Path(),
+    threshold: Annotated[
+        float | None,
+        Option(
+            help="The least score to report, between 0 and 1. By default the model's own; less finds more."
+        ),
+    ] = None,
+    check: Annotated[bool, Option("--check", help="Exit with 1 if there is any alarm.")] = False,
+    sarif: Annotated[Path | None, Option(help="Write the findings here as SARIF.")] = None,
+    model: Annotated[
+        str | None, Option(help="A folder from `flowsift train misuse`, in place of the bundled model.")
+    ] = None,
+    explain: Annotated[
+        bool, Option("--explain", help="Show the least of each function that keeps its alarm.")
+    ] = False,
+    as_json: Annotated[bool, Option("--json", help="Print one JSON object.")] = False,
+) -> None:
+    """Find uses of a variable where another one belongs. Checks Python only.
+
+    A comment with "flowsift: ignore-misuse" on an alarm's line silences it.
+
+    Example: flowsift misuse src --check --sarif misuse.sarif
+    """
+    from flowsift.tasks.misuse import Detector, find_misuse
+
+    if sarif and (sarif.is_dir() or not sarif.parent.is_dir()):
+        raise FlowsiftError(f"{sarif}: expected a file in a folder that exists")
+    detector = Detector.load(model)
+    report = find_misuse(path, detector, threshold=threshold, workers=None)
+    root = path.resolve().parent if path.is_file() else path
+    if sarif:
+        sarif.write_text(json.dumps(_as_sarif(report, root), indent=1) + "\n")
+    explained = (
+        (alarm, detector.explain(alarm.code, threshold, _EXPLAIN_SECONDS) if explain else None)
+        for alarm in report.results
+    )
+    if as_json:
+        print_json(
+            vars(report)
+            | {"results": [_as_json(*one) for one in explained]}
+            | {"skipped": [one._asdict() for one in report.skipped]}
+        )
+    else:
+        for alarm, evidence in explained:
+            _print(alarm, path if path.is_file() else path / alarm.path, evidence)
+        _summarise(report)
+    if check and report.results:
+        raise Exit(1)
+
+
+def _message(alarm: "Alarm") -> str:
+    return f"`{alarm.found}` should probably be `{alarm.suggested}`"
+
+
+def _as_json(alarm: "Alarm", evidence: "Reduction | None") -> dict[str, Any]:
+    fields = {name: getattr(alarm, name) for name in _FIELDS}
+    return fields | ({"evidence": evidence_json(evidence)} if evidence else {})
+
+
+def _as_sarif(report: "Report", root: Path) -> dict[str, Any]:
+    from flowsift.cli.sarif import Finding, Place, sarif
+
+    findings = []
+    for alarm in report.results:
+        place = Place(alarm.path, alarm.line, alarm.line, (alarm.column, alarm.column + len(alarm.found)))
+        identity = repr((alarm.path, alarm.function, alarm.found, _line_of(alarm).split()))
+        findings.append(Finding(_RULE, _message(alarm), place, fingerprint=f"{crc32(identity.encode()):08x}"))
+    return sarif(findings, {_RULE: "A variable is used where another one seems to belong."}, root)
+
+
+def _line_of(alarm: "Alarm") -> str:
+    return alarm.code.split("\n")[alarm.line - alarm.start_line]
+
+
+def _print(alarm: "Alarm", file: Path, evidence: "Reduction | None") -> None:
+    from rich.cells import cell_len
+
+    print(printable(f"{file}:{alarm.line}:{alarm.column}: {_message(alarm)} ({alarm.score:.3f})"))
+    line = printable(_line_of(alarm)).replace("\t", " ")
+    lead = line[: alarm.column - 1].lstrip()
+    print(f"    {line.strip()}\n    {' ' * cell_len(lead)}{'^' * cell_len(alarm.found)}")
+    if evidence:
+        print_evidence(evidence, alarm.start_line, "the alarm")
+        print()
+
+
+def _summarise(report: "Report") -> None:
+    silenced = f", and {report.ignored:,} silenced by a comment" if report.ignored else ""
+    notice(f"{_counted(len(report.results), 'alarm')} in {_counted(report.functions, 'function')}{silenced}")
+    for one in report.skipped[:_SKIPS_NAMED]:
+        notice(f"skipped {one.path}{f':{one.line}' if one.line else ''}: {one.reason}")
+    if rest := Counter(one.reason.partition(":")[0] for one in report.skipped[_SKIPS_NAMED:]):
+        reasons = ", ".join(f"{count:,} {reason}" for reason, count in rest.most_common())
+        notice(f"skipped {rest.total():,} more, which --json lists: {reasons}")
+    if others := report.other_languages:
+        languages = ", ".join(f"{count:,} {name}" for name, count in others.most_common())
+        notice(f"only Python is checked, so not {_counted(others.total(), 'file')}: {languages}")
+
+
+def _counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'' if count == 1 else 's'}"

@@ -1,0 +1,1 @@
+"""Planted bugs, GREAT's files, and training and scoring on them."""
