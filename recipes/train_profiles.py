@@ -23,7 +23,7 @@ from flowsift.training.loop import Schedule
 BATCH = 256
 UNRELATED = 5000  # pairs for each sample
 RIVAL_PLACES = [20, 400]  # The very nearest are often copies too.
-TREE_THRESHOLD = 0.9995  # chosen by reading the groups of the corpus's validation projects
+LIBRARY_IMPORTANCE = 0.1  # Most namesakes do not do the same.
 
 
 def read_copies(folder: Path, part: str) -> tuple[Copies, list[str]]:
@@ -59,7 +59,7 @@ def library_sample(model: ProfileModel, copies: Copies, languages: list[str]) ->
         np.fill_diagonal(cosines, -1)
         rivals = np.argsort(-cosines)[:, RIVAL_PLACES]
         pairs += [Pair(2 * at, 2 * int(rival) + 1, False) for at, row in enumerate(rivals) for rival in row]
-    return Sample("libraries", profiles, pairs)
+    return Sample("libraries", profiles, pairs, LIBRARY_IMPORTANCE)
 
 
 def main() -> None:
@@ -69,7 +69,7 @@ def main() -> None:
     parser.add_argument("work", type=Path)
     parser.add_argument("out", type=Path)
     parser.add_argument("--start", type=Path, help="a profile model to train further")
-    parser.add_argument("--steps", type=int, default=700)
+    parser.add_argument("--steps", type=int, default=600)
     arguments = parser.parse_args()
 
     (train, _), (valid, languages) = (read_copies(arguments.pairs, part) for part in ("train", "valid"))
@@ -87,7 +87,7 @@ def main() -> None:
     offsets[OTHER] = round((offsets["java"] + offsets["python"]) / 2, 3)
     arguments.out.mkdir(parents=True, exist_ok=True)
     shutil.copyfile(arguments.work / WEIGHTS, arguments.out / WEIGHTS)
-    replace(settings, offsets=offsets, tree_threshold=TREE_THRESHOLD).save(arguments.out)
+    replace(settings, offsets=offsets).save(arguments.out)
 
 
 if __name__ == "__main__":

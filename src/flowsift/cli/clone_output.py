@@ -25,8 +25,8 @@ def headline(group: Group) -> str:
 
 def likeness(match: Match) -> str:
     if match.kind == "rewritten":
-        return f"rewritten, probability {min(match.similarity, 0.999):.3f}"
-    return f"edited, {match.similarity:.0%} the same" if match.kind == "edited" else match.kind
+        return f"rewritten, confidence {min(match.similarity, 0.99):.2f}"
+    return f"edited, {min(match.similarity, 0.99):.0%} the same" if match.kind == "edited" else match.kind
 
 
 def summary(found: Clones, known: int) -> str:

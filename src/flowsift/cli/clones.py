@@ -45,7 +45,10 @@ def clones(
     explain: Explain = False,
     min_tokens: Annotated[int, Option(min=5, help="Leave out functions with a shorter body.")] = 25,
     trivia: Annotated[bool, Option("--trivia", help="Compare accessors and the like too.")] = False,
-    threshold: Annotated[float | None, Option(help="The least probability of a rewritten copy.")] = None,
+    tests: Annotated[bool, Option("--tests", help="Also group test cases that are merely similar.")] = False,
+    threshold: Annotated[
+        float, Option(help="The least confidence in a rewritten copy, between 0 and 1. Less finds more.")
+    ] = 0.4,
     language: Annotated[list[str] | None, Option("--language", "-l", help="Only this language.")] = None,
     include: Annotated[list[str] | None, Option(help="Only paths that match, as in .gitignore.")] = None,
     exclude: Annotated[list[str] | None, Option(help="No paths that match, as in .gitignore.")] = None,
@@ -68,7 +71,7 @@ def clones(
 
     \b
     Examples:
-      flowsift clones path/to/repo --exclude tests/ --html clones.html
+      flowsift clones path/to/repo --exclude vendor/ --html clones.html
       flowsift clones --baseline clones.json --update-baseline
       flowsift clones --baseline clones.json --sarif clones.sarif
     """
@@ -80,12 +83,12 @@ def clones(
 
     if update_baseline and not baseline:
         raise FlowsiftError("--update-baseline needs --baseline, to name the file")
-    if quick and (threshold is not None or (model and not explain)):
-        raise FlowsiftError("--quick uses no model, so it cannot go with --model or --threshold")
+    if quick and model and not explain:
+        raise FlowsiftError("--quick uses no model, so it cannot go with --model")
     for file in filter(None, (sarif, html, baseline)):
         if file.is_dir() or not file.parent.is_dir():
             raise FlowsiftError(f"{file}: expected a file in a folder that exists")
-    options = Options(quick, min_tokens, trivia, threshold)
+    options = Options(quick, min_tokens, trivia, tests, threshold)
     # Read even if it is to be replaced, so that no other file is overwritten by mistake.
     accepted = Baseline.load(baseline) if baseline and (baseline.exists() or not update_baseline) else None
     if accepted and not update_baseline:

@@ -6,12 +6,14 @@ from typing import TYPE_CHECKING, Annotated
 from typer import Argument, Option
 
 from flowsift.cli.console import notice, print_json, printable
-from flowsift.cli.training.options import Epochs, Json, Out, Rate, ReadAs, Seed, Steps, Validations
+from flowsift.cli.training.options import Epochs, Json, Out, ReadAs, Seed, Steps, Validations
 from flowsift.cli.training.run import run_training
 from flowsift.errors import FlowsiftError, require_extra
 
 if TYPE_CHECKING:
     from flowsift.training.clones.data import CloneSet
+
+_PAPERS_WIDTH = 768
 
 Language = Annotated[str, Option(help="The language of code whose row names none.")]
 
@@ -31,7 +33,12 @@ def train(
     epochs: Epochs = 2,
     steps: Steps = None,
     batch: Annotated[int, Option(min=1, help="Pairs in one step of one process.")] = 16,
-    rate: Rate = 5e-5,
+    rate: Annotated[
+        float | None,
+        Option(
+            min=0, help="The highest learning rate. By default 1e-4, or 2e-5 for a model of the paper's size."
+        ),
+    ] = None,
     validations: Validations = 4,
     seed: Seed = 0,
     implied_pairs: Annotated[
@@ -59,8 +66,10 @@ def train(
         raise FlowsiftError(f"{valid}: no such file; give the pairs to validate on with --valid")
     pairs, held_out = _read(file, language), _read(part_file(valid, "valid"), language)
     held_out = held_out.with_pairs(sample(held_out.pairs, valid_size))
-    schedule = Schedule.covering(len(pairs.pairs) * epochs / batch, steps, rate, validations)
     start = Start.load(model).reading(reading and reading.value, None, None if node_slots else 0)
+    if rate is None:
+        rate = 1e-4 if start.network.config.width < _PAPERS_WIDTH else 2e-5
+    schedule = Schedule.covering(len(pairs.pairs) * epochs / batch, steps, rate, validations)
     settings = CloneSettings(token_slots=token_slots, node_slots=node_slots)
     task = PairTask(
         start, settings, pairs, held_out, schedule.batches, PairOptions(batch, seed, implied_pairs)

@@ -4,7 +4,7 @@ Three searches of rising cost find a tree's groups, and none compares all pairs:
 
 1. `forms` has digests that exact and renamed copies share.
 2. `edited` finds copies with most of their text in common.
-3. `rewritten` asks a model, which reads `traits` of the `operations` that code performs.
+3. `rewritten` asks a model, which reads the `traits` of the `operations` that code performs.
 """
 
 from flowsift.tasks.clones.baseline import Baseline

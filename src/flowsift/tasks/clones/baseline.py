@@ -2,45 +2,51 @@
 
 Each copy in the tree claims one entry of the baseline: by its code, so that it may move, or else by its file
 and name, so that it may be edited. A copy for which no entry is left is new.
+
+Functions without a copy have entries too. They tell the original from its new copy, and they see to it that
+code which nobody touched is never new, even if a later search finds a likeness that this one missed.
 """
 
 import json
 from collections import Counter, defaultdict
 from collections.abc import Callable
-from dataclasses import asdict, dataclass, replace
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import NamedTuple
 
 from flowsift.errors import FlowsiftError
-from flowsift.tasks.clones.groups import Clones, Member, Options
+from flowsift.tasks.clones.forms import digest
+from flowsift.tasks.clones.groups import Clones, Identity, Options
 from flowsift.text import read_text
 
 FORMAT = 1
 
+_SCOPE = ("min_tokens", "trivia")  # the options that decide which functions have an entry
+_ALONE = -1
+
 
 class Known(NamedTuple):
-    group: int
-    path: str
-    name: str
+    group: int  # or _ALONE
     fingerprint: str
+    place: str  # a digest of the path and the name
+    name: str = ""
 
 
-Copy = Known | Member
-_Key = Callable[[Copy], tuple[str, ...]]
+_Key = Callable[[Known], tuple[str, ...]]
 
 
 @dataclass(frozen=True)
 class Baseline:
-    known: list[Known]
-    options: Options
+    groups: list[list[Identity]]
+    others: list[str]  # "fingerprint place"
+    scope: dict[str, int]
 
     @classmethod
     def of(cls, clones: Clones) -> "Baseline":
         """In an order that keeps the file's history readable."""
-        groups = sorted(
-            sorted((one.path, one.name, one.fingerprint) for one in group.members) for group in clones.groups
-        )
-        return cls([Known(at, *one) for at, group in enumerate(groups) for one in group], clones.options)
+        groups = sorted(sorted(member.identity for member in group.members) for group in clones.groups)
+        others = sorted(f"{one.fingerprint} {_place(one)}" for one in clones.others)
+        return cls(groups, others, {name: getattr(clones.options, name) for name in _SCOPE})
 
     @classmethod
     def load(cls, file: Path) -> "Baseline":
@@ -50,30 +56,23 @@ class Baseline:
             stored = json.loads(read_text(file))
             if (version := stored["format"]) != FORMAT:
                 raise FlowsiftError(f"it has format {version} and this flowsift reads {FORMAT}")
-            known = [
-                Known(at, str(one["path"]), str(one["name"]), str(one["fingerprint"]))
-                for at, group in enumerate(stored["groups"])
-                for one in group
+            groups = [
+                [Identity(*(str(one[field]) for field in Identity._fields)) for one in group]
+                for group in stored["groups"]
             ]
-            return cls(known, Options(**stored["options"]))
+            return cls(groups, list(map(str, stored["others"])), {name: stored[name] for name in _SCOPE})
         except (ValueError, KeyError, TypeError, RecursionError) as error:
             reason = f"it lacks {error}" if isinstance(error, KeyError) else error
             raise FlowsiftError(f"{file} cannot be read as a baseline of clones: {reason}") from error
 
     def save(self, file: Path) -> None:
-        groups = defaultdict(list)
-        for group, path, name, fingerprint in self.known:
-            groups[group].append({"path": path, "name": name, "fingerprint": fingerprint})
-        stored = {"format": FORMAT, "options": asdict(self.options), "groups": list(groups.values())}
+        groups = [[one._asdict() for one in group] for group in self.groups]
+        stored = {"format": FORMAT, **self.scope, "groups": groups, "others": self.others}
         file.write_text(json.dumps(stored, indent=1) + "\n")
 
     def check(self, options: Options) -> None:
-        """With other options, old clones could pass for new. A quick search finds a part of a full one's."""
-        expected = asdict(self.options) | (
-            {"quick": True, "threshold": options.threshold} if options.quick else {}
-        )
         if changed := [
-            f"{name} was {was}" for name, was in expected.items() if getattr(options, name) != was
+            f"{name} was {was}" for name, was in self.scope.items() if getattr(options, name) != was
         ]:
             raise FlowsiftError(
                 f"the baseline was made with other options ({'; '.join(changed)}): "
@@ -83,33 +82,39 @@ class Baseline:
     def mark(self, clones: Clones) -> Clones:
         """The same clones, with `is_new` set on every member."""
         self.check(clones.options)
-        claims = _Claims(self.known, clones)
-        claims.claim(lambda one: (one.fingerprint, one.path, one.name))
-        claims.claim(_place, within_group=True)
+        known = [_known(at, one) for at, group in enumerate(self.groups) for one in group]
+        known += [Known(_ALONE, *other.partition(" ")[::2]) for other in self.others]
+        grouped = [[member.identity for member in group.members] for group in clones.groups]
+        claims = _Claims(known, grouped + [[one] for one in clones.others])
+        claims.claim(lambda one: (one.fingerprint, one.place))
+        claims.claim(lambda one: (one.place,), within_group=True)
         claims.claim(lambda one: (one.fingerprint, one.name))
         claims.claim(lambda one: (one.fingerprint,))
-        claims.claim(_place, within_group=True)
-        claims.claim(lambda one: (one.name,), within_group=True)  # moved and edited at once
         claims.adopt_groups()
-        claims.claim(_place, within_group=True)
+        claims.claim(lambda one: (one.place,), within_group=True)
+        claims.claim(lambda one: (one.name,), within_group=True)  # moved and edited at once
         groups = [
             replace(
                 group, members=[replace(one, is_new=at in waiting) for at, one in enumerate(group.members)]
             )
-            for group, waiting in zip(clones.groups, claims.waiting, strict=True)
+            for group, waiting in zip(clones.groups, claims.waiting, strict=False)
         ]
         return replace(clones, groups=groups)
 
 
-def _place(one: Copy) -> tuple[str, ...]:
-    return one.path, one.name
+def _place(one: Identity) -> str:
+    return digest(one.path, one.name)[:8]
+
+
+def _known(group: int, one: Identity) -> Known:
+    return Known(group, one.fingerprint, _place(one), one.name)
 
 
 class _Claims:
-    def __init__(self, known: list[Known], clones: Clones) -> None:
+    def __init__(self, known: list[Known], groups: list[list[Identity]]) -> None:
         self._free = dict(enumerate(known))
-        self.waiting = [dict(enumerate(group.members)) for group in clones.groups]
-        self._origins: list[set[int]] = [set() for _ in clones.groups]  # the known groups that each continues
+        self.waiting = [{at: _known(_ALONE, one) for at, one in enumerate(group)} for group in groups]
+        self._origins: list[set[int]] = [set() for _ in groups]  # the known groups that each continues
 
     def claim(self, key: _Key, *, within_group: bool = False) -> None:
         """`within_group`: only an entry of a known group that the member's group continues."""
@@ -117,18 +122,19 @@ class _Claims:
         for number, entry in self._free.items():
             free[entry.group if within_group else None, key(entry)].append(number)
         for waiting, origins in zip(self.waiting, self._origins, strict=True):
+            scopes: list[int | None] = [*sorted(origins - {_ALONE})] if within_group else [None]
             for at, member in list(waiting.items()):
-                scopes: list[int | None] = [*sorted(origins)] if within_group else [None]
                 if numbers := next(filter(None, (free.get((scope, key(member))) for scope in scopes)), None):
                     origins.add(self._free.pop(numbers.pop()).group)
                     del waiting[at]
 
     def adopt_groups(self) -> None:
         """A group whose members were all edited continues the known one that has most of their places."""
-        groups_at = defaultdict(set)
+        groups_at = defaultdict(list)
         for entry in self._free.values():
-            groups_at[_place(entry)].add(entry.group)
+            if entry.group != _ALONE:
+                groups_at[entry.place].append(entry.group)
         for waiting, origins in zip(self.waiting, self._origins, strict=True):
             if not origins:
-                votes = Counter(group for one in waiting.values() for group in sorted(groups_at[_place(one)]))
+                votes = Counter(group for one in waiting.values() for group in groups_at[one.place])
                 origins.update(group for group, _ in votes.most_common(1))

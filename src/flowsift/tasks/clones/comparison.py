@@ -62,11 +62,11 @@ def _forms(side: Snippet, place: str) -> Forms:
     tokens = FileTokens(parsed, {function.doc for function in found if function.doc})
     if not tokens.tokens:
         raise FlowsiftError(f"the {place} side holds no code")
-    return tokens.forms(slice(None), found[0].name if found else "")
+    return tokens.forms(slice(None), slice(None), found[0].name if found else "")
 
 
 def _kind(first: Forms, second: Forms) -> Kind:
     if first.renamed == second.renamed:
         return "exact" if first.exact == second.exact else "renamed"
-    similarity = edited.similarity(edited.strand(first.outline), edited.strand(second.outline))
-    return "edited" if similarity >= edited.EDITED else "rewritten"
+    is_edited = edited.are_copies(edited.strand(first.outline), edited.strand(second.outline))
+    return "edited" if is_edited else "rewritten"

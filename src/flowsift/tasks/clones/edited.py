@@ -8,12 +8,13 @@ from numpy.typing import NDArray
 from rapidfuzz.distance import Indel
 
 EDITED = 0.7  # the share of their text that makes two functions copies
-EDITED_IN_GROUP = 0.6  # and that any two members of a group must still have
+EXTENDED, CONTAINED = 0.55, 0.85  # or less, if so much of the shorter one is in the longer
+GROUP_SLACK = 0.1  # how far two members of one group may fall short
 BANDS, BAND_WIDTH = 48, 2
 MAX_TOKENS = 20_000  # Aligning takes the square of it.
 
 _SHINGLE = 4  # tokens
-_LEAST_AGREEMENT = 0.28  # of two signatures: an estimate of their shingles' Jaccard index
+_LEAST_AGREEMENT = 0.2  # of two signatures: an estimate of their shingles' Jaccard index
 _WINDOW = 4  # In a bucket, each function meets only so many that follow it.
 _PAIRS_AT_ONCE = 1 << 16
 _FIRST_CHARACTER, _CHARACTERS = 0x100, 0xD000
@@ -29,6 +30,12 @@ def similarity(first: str, second: str) -> float:
     if max(len(first), len(second)) > MAX_TOKENS:
         return float(first == second)
     return Indel.normalized_similarity(first, second)
+
+
+def are_copies(first: str, second: str, slack: float = 0) -> bool:
+    shared = similarity(first, second)
+    of_shorter = shared * (len(first) + len(second)) / 2 / max(min(len(first), len(second)), 1)
+    return shared + slack >= EDITED or (shared >= EXTENDED and of_shorter + slack >= CONTAINED)
 
 
 def signature(outline: NDArray[np.uint32]) -> bytes:

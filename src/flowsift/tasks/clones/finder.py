@@ -11,15 +11,15 @@ from flowsift.index.filetypes import file_language
 from flowsift.index.store import Store, with_store
 from flowsift.tasks.clones import edited
 from flowsift.tasks.clones.clusters import WITNESSES, Clusters
-from flowsift.tasks.clones.groups import KINDS, Clones, Group, Match, Member, Options
+from flowsift.tasks.clones.groups import KINDS, Clones, Group, Identity, Match, Member, Options
 from flowsift.tasks.clones.loading import load_matcher
-from flowsift.tasks.clones.matcher import Matcher
-from flowsift.tasks.clones.rewritten import Judge
+from flowsift.tasks.clones.matcher import Matcher, logit
+from flowsift.tasks.clones.rewritten import SLACK, Judge
 from flowsift.tasks.clones.stock import Entry, Progress, Stock
 from flowsift.tasks.search.filters import Names, file_filter
 
 LEAST_LOGIC = 3  # below it a function only gets, sets or hands on
-REWRITTEN_SAVES = 0.5  # of a copy's lines. Merging it takes judgement, and the match is less sure.
+MOST_TRIVIAL = 120  # tokens. A longer body is worth sharing even without logic, as a table is.
 
 
 def find_clones(
@@ -29,7 +29,8 @@ def find_clones(
     quick: bool = False,
     min_tokens: int = Options.min_tokens,
     trivia: bool = False,
-    threshold: float | None = None,
+    tests: bool = False,
+    threshold: float = Options.threshold,
     language: Names = (),
     include: Names = (),
     exclude: Names = (),
@@ -40,9 +41,10 @@ def find_clones(
     root = Path(os.path.realpath(Path(path).expanduser()))
     if not (root.is_dir() or root.is_file()):
         raise FlowsiftError(f"{path}: no such folder or file")
-    if threshold is not None and not 0 < threshold < 1:
+    if not 0 < threshold < 1:
         raise FlowsiftError(f"the threshold is {threshold}; it must lie between 0 and 1")
-    options, wanted = Options(quick, min_tokens, trivia, threshold), file_filter(language, include, exclude)
+    options = Options(quick, min_tokens, trivia, tests, threshold)
+    wanted = file_filter(language, include, exclude)
     matcher = None if quick else model if isinstance(model, Matcher) else load_matcher(model)
 
     def find(store: Store) -> Clones:
@@ -58,28 +60,33 @@ def _find(
     entries = list(_worth_comparing(stock.entries(wanted, left_out), options, left_out))
     # In an order that follows from the code alone, so that moving a function changes nothing.
     entries.sort(key=lambda entry: (entry.unit.exact, entry.unit.key))
-    distinct = list({entry.unit.exact: entry for entry in entries}.values())
-    clusters = _by_text(entries, distinct)
-    textual, judge = clusters.numbers(), None
-    if matcher:
-        judge = Judge(stock, distinct, matcher, options.threshold)
+    # Test cases resemble each other on purpose. Only one that repeats another is a fault.
+    cases = set() if options.tests else {entry for entry in entries if entry.unit.is_test_case(entry.path)}
+    left_out["test cases, unless identical"] = len(cases)
+    distinct = list({entry.unit.exact: entry for entry in entries if entry not in cases}.values())
+    clusters = Clusters(entries)
+    _join_renamed(clusters, entries, cases)
+    _join_edited(clusters, distinct)
+    textual = clusters.numbers()
+    judge = Judge(stock, distinct, textual, matcher) if matcher else None
+    if judge:
         left_out["functions too large for the model"] = judge.unread
-        for link in judge.links(textual):
-            clusters.join(*link, judge.alike)
+        _join_rewritten(clusters, judge, options.threshold)
     found = sorted(clusters.groups(), key=lambda members: (members[0].path, members[0].unit.start))
     by_path = sorted((entry for members in found for entry in members), key=lambda entry: entry.path)
     codes = {entry: stock.snippet(entry).code for entry in by_path}
     groups = [_group(members, list(_matches(members, textual, judge)), codes) for members in found]
     groups.sort(key=lambda group: -group.score)
     skipped = sorted(one for one in stock.skipped if wanted(one.path, file_language(Path(one.path).name)))
-    return Clones(groups, len(entries), dict(+left_out), skipped, options)
+    others = [Identity(one.path, one.unit.name, one.unit.renamed) for one in entries if one not in codes]
+    return Clones(groups, len(entries) - len(cases), dict(+left_out), skipped, options, others)
 
 
 def _worth_comparing(entries: list[Entry], options: Options, left_out: Counter[str]) -> Iterator[Entry]:
     for entry in entries:
         if entry.unit.tokens < options.min_tokens:
             left_out["short functions"] += 1
-        elif entry.unit.logic < LEAST_LOGIC and not options.trivia:
+        elif entry.unit.logic < LEAST_LOGIC and entry.unit.tokens <= MOST_TRIVIAL and not options.trivia:
             left_out["functions without logic"] += 1
         elif entry.unit.is_allowed:
             left_out["functions ignored by a comment"] += 1
@@ -87,16 +94,28 @@ def _worth_comparing(entries: list[Entry], options: Options, left_out: Counter[s
             yield entry
 
 
-def _by_text(entries: list[Entry], distinct: list[Entry]) -> Clusters:
-    clusters, firsts = Clusters(entries), {}
+def _join_renamed(clusters: Clusters, entries: list[Entry], cases: set[Entry]) -> None:
+    firsts: dict[tuple[str, str], Entry] = {}
     for entry in entries:
-        clusters.join(firsts.setdefault(entry.unit.renamed, entry), entry)
+        form = (entry.unit.renamed, entry.unit.strand if entry in cases else "")
+        clusters.join(firsts.setdefault(form, entry), entry)
+
+
+def _join_edited(clusters: Clusters, distinct: list[Entry]) -> None:
     outlines = list({(entry.unit.renamed, entry.unit.strand): entry for entry in distinct}.values())
     proposed = edited.candidates([bytes.fromhex(entry.unit.signature) for entry in outlines])
-    scored = [(_similarity(outlines[a], outlines[b]), a, b) for a, b in proposed]
-    for _, a, b in sorted((link for link in scored if link[0] >= edited.EDITED), reverse=True):
-        clusters.join(outlines[a], outlines[b], lambda *pair: _similarity(*pair) >= edited.EDITED_IN_GROUP)
-    return clusters
+    links = [(outlines[a], outlines[b]) for a, b in proposed]
+    links = [
+        (first, second) for first, second in links if edited.are_copies(first.unit.strand, second.unit.strand)
+    ]
+    for link in sorted(links, key=lambda link: -_similarity(*link)):
+        clusters.join(*link, lambda a, b: edited.are_copies(a.unit.strand, b.unit.strand, edited.GROUP_SLACK))
+
+
+def _join_rewritten(clusters: Clusters, judge: Judge, threshold: float) -> None:
+    least = logit(threshold) - SLACK
+    for link in judge.links(threshold):
+        clusters.join(*link, lambda *pair: logit(judge.confidence(*pair)) >= least)
 
 
 def _similarity(first: Entry, second: Entry) -> float:
@@ -120,10 +139,10 @@ def _matches(
             similarity, peer = max((_similarity(members[peer], entry), peer) for peer in peers)
             yield Match(peer, "edited", similarity)
         elif at and judge:
-            probability, peer = max(
-                (judge.probability(members[peer], entry), peer) for peer in range(min(at, WITNESSES))
+            confidence, peer = max(
+                (judge.confidence(members[peer], entry), peer) for peer in range(min(at, WITNESSES))
             )
-            yield Match(peer, "rewritten", probability)
+            yield Match(peer, "rewritten", confidence)
         else:
             yield None
         if len(peers) < WITNESSES:
@@ -137,7 +156,13 @@ def _group(entries: Sequence[Entry], matches: list[Match | None], codes: dict[En
         place = (entry.path, unit.start_line, unit.end_line, unit.name)
         members.append(Member(*place, entry.language, unit.lines, match, codes[entry], unit.renamed))
         if match:
-            share = REWRITTEN_SAVES if match.kind == "rewritten" else match.similarity
-            saved += share * min(unit.lines, entries[match.member].unit.lines)
+            saved += _share_saved(match) * min(unit.lines, entries[match.member].unit.lines)
     kind = max((match.kind for match in matches if match), key=list(KINDS).index)
     return Group(members, kind, round(saved, 1))
+
+
+def _share_saved(match: Match) -> float:
+    """What two copies share can go, but each difference takes a parameter or a branch in what remains."""
+    if match.kind == "rewritten":
+        return match.similarity**2 / 2  # A doubtful match should not outrank a sure one for its size.
+    return max(2 * match.similarity - 1, 0.2)

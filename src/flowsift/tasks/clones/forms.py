@@ -14,6 +14,7 @@ from flowsift.syntax import Language, Parsed, Span, Token, tokens
 from flowsift.tasks.clones.lexicon import ROLES
 
 _MEMBER_OF = frozenset({".", "->", "::", "?.", "&.", "?->"})
+_FILLER = _MEMBER_OF | {",", ")", "]", "}", "self", "this"}  # Any two functions would align on these.
 _CLOSERS = frozenset(")]}")
 _CONTROL = frozenset(
     "if elif elsif unless for foreach while until do case when catch except rescue ? && || and or".split()
@@ -25,7 +26,7 @@ _LOCAL = "\0"
 class Forms(NamedTuple):
     exact: str  # a digest of the tokens
     renamed: str  # a digest that has names by order of appearance, and no literals
-    outline: NDArray[np.uint32]  # a hash of each token, with one for all variables
+    outline: NDArray[np.uint32]  # a hash of each token of the body, with one for all variables
 
 
 class FileTokens:
@@ -50,7 +51,7 @@ class FileTokens:
         self.tokens = kept
         self.texts = [parsed.code[start:end] or kind for start, end, kind in kept]
         self._starts = [token.start for token in kept]
-        self._names: list[tuple[str, bool, str] | None] = []  # a member is not the variable of its name
+        self._names: list[tuple[str, bool, bool, str] | None] = []  # a member or a key is no variable
         self._plain: list[str] = []  # with one text for all literals
         self._outline: list[str] = []
         logic = []
@@ -58,24 +59,28 @@ class FileTokens:
         for (_, _, kind), before, text, after in zip(kept, around, self.texts, around[2:], strict=False):
             role = _role(kind)
             is_name, is_member, is_called = role == "name", before in _MEMBER_OF, after == "("
-            is_key = is_member or (after in ("=", ":") and before in ("(", ","))
+            is_key = after in ("=", ":") and before in ("(", ",")
             is_local = is_name and not (
-                is_member or is_called or text[0].isupper() or kind == "type_identifier"
+                text in _FILLER or is_member or is_called or text[0].isupper() or kind == "type_identifier"
             )
-            self._names.append((kind, is_key, text) if is_name else None)
+            self._names.append((kind, is_member, is_key, text) if is_name else None)
             self._plain.append("" if role == "literal" else text)
             self._outline.append(_LOCAL if is_local else text.strip("'\"") if role == "literal" else text)
             logic.append(2 if text in _CONTROL else (is_name and is_called) or text in _COMPUTING)
         self._logic = np.cumsum([0, *logic])
 
     def rows(self, span: Span) -> slice:
-        return slice(bisect_left(self._starts, span.start), bisect_left(self._starts, span.end))
+        """Without the ends of blocks at its end, as the blocks around it may end there too."""
+        first, stop = bisect_left(self._starts, span.start), bisect_left(self._starts, span.end)
+        while stop > first and self.tokens[stop - 1].start == self.tokens[stop - 1].end:
+            stop -= 1
+        return slice(first, stop)
 
     def logic(self, rows: slice) -> int:
         """Calls and operators count once, and branches and loops twice."""
         return int(self._logic[rows.stop] - self._logic[rows.start])
 
-    def forms(self, rows: slice, own_name: str) -> Forms:
+    def forms(self, rows: slice, body: slice, own_name: str) -> Forms:
         numbers: dict[object, str] = {}
         renamed = [
             numbers.setdefault(name, f"{_LOCAL}{len(numbers)}") if name else plain
@@ -83,7 +88,8 @@ class FileTokens:
         ]
         outline = [
             crc32((_LOCAL if text == own_name else text).encode(errors="replace"))
-            for text in self._outline[rows]
+            for text in self._outline[body]
+            if text not in _FILLER
         ]
         return Forms(digest(*self.texts[rows]), digest(*renamed), np.array(outline, np.uint32))
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
-from typing import TYPE_CHECKING, Literal
+from typing import TYPE_CHECKING, Literal, NamedTuple
 
 from flowsift.index.walk import Skipped
 
@@ -18,13 +18,21 @@ KINDS: dict[Kind, str] = {
 }
 
 
+class Identity(NamedTuple):
+    """What a baseline knows a function by."""
+
+    path: str
+    name: str
+    fingerprint: str  # stays as it is when the function moves or is renamed
+
+
 @dataclass(frozen=True)
 class Match:
     """How a member of a group resembles an earlier one."""
 
     member: int  # that one's place in the group, from 0
     kind: Kind
-    similarity: float  # the share of the text that they have in common; if rewritten, the model's probability
+    similarity: float  # the share of the text that they have in common; if rewritten, the confidence
 
 
 @dataclass(frozen=True)
@@ -37,9 +45,13 @@ class Member:
     lines: int  # that have code
     match: Match | None  # None for the first
     code: str = field(repr=False)
-    fingerprint: str = field(repr=False)  # stays as it is when the function moves or is renamed
+    fingerprint: str = field(repr=False)
     is_new: bool | None = None  # whether a baseline lacks it; None without one
     evidence: "Reduction | None" = field(default=None, repr=False)
+
+    @property
+    def identity(self) -> Identity:
+        return Identity(self.path, self.name, self.fingerprint)
 
 
 @dataclass(frozen=True)
@@ -67,7 +79,8 @@ class Options:
     quick: bool = False  # use no model, and so find no rewritten copies
     min_tokens: int = 25  # of a function's body
     trivia: bool = False  # compare accessors and the like too
-    threshold: float | None = None  # the least probability of a rewritten copy; None for the model's own
+    tests: bool = False  # compare test cases as other functions are, not only for the very same code
+    threshold: float = 0.4  # the least confidence in a rewritten copy
 
 
 @dataclass(frozen=True)
@@ -77,3 +90,4 @@ class Clones:
     left_out: Mapping[str, int]  # what, and how many
     skipped: list[Skipped]
     options: Options
+    others: list[Identity] = field(repr=False)  # the functions that are in no group

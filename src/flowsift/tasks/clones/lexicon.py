@@ -15,8 +15,8 @@ ROLES = _inverted(
         "ignore": "comment line_comment block_comment modifiers modifier decorator attribute_list "
         "attribute_item type type_annotation type_arguments type_argument_list type_parameters generic_type "
         "type_identifier generic_name array_type throws import_statement import_from_statement "
-        "import_declaration package_declaration using_directive use_declaration preproc_include package_clause "
-        "pass_statement namespace_use_declaration using_declaration",
+        "import_declaration package_declaration using_directive use_declaration preproc_include "
+        "package_clause pass_statement namespace_use_declaration using_declaration",
         "name": "identifier variable_name instance_variable global_variable class_variable constant name "
         "shorthand_property_identifier",
         "number": "integer float number number_literal int_literal float_literal integer_literal "

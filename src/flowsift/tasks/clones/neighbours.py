@@ -1,4 +1,4 @@
-"""Pairs of rows with a large dot product, in near-linear time.
+"""Each row's nearest others by dot product, in near-linear time.
 
 The rows are halved again and again by 2-means, and compared only within the parts. Each round starts from
 other halves, so a pair that one round parts is met in another.
@@ -12,37 +12,36 @@ from numpy.typing import NDArray
 from flowsift.tasks.clones.matcher import Floats
 
 PART = 1024  # rows at the most
-ROUNDS = 6
-NEIGHBOURS = 6  # for each row, in each part
+ROUNDS = 5
+NEIGHBOURS = 8  # for each row, in each round
 
 _SAMPLE = 512  # rows that place a cut
 
+Indices = NDArray[np.intp]
 
-def close_pairs(rows: Floats, shares: Floats) -> list[tuple[int, int]]:
-    """Those whose dot product is at least the sum of their two `shares`. The lower row comes first."""
+
+def nearest(rows: Floats, kin: Indices) -> tuple[Indices, Floats]:
+    """For each row some others, and its products with them. Rows with one number in `kin` never meet.
+
+    A neighbour may come up more than once. Where there are too few, the product is minus infinity.
+    """
     random = np.random.default_rng(0)
     everyone = np.arange(len(rows))
-    is_small = len(rows) <= ROUNDS * PART // 2  # All pairs are then the lesser work.
-    parts = (
-        [everyone] if is_small else (part for _ in range(ROUNDS) for part in _parts(rows, everyone, random))
-    )
-    found: set[tuple[int, int]] = set()
-    for part in parts:
-        points = rows[part]
-        margins = points @ points.T
-        margins -= shares[part]
-        np.fill_diagonal(margins, -np.inf)
-        for row in np.flatnonzero(margins.max(1, initial=-np.inf) >= shares[part]):
-            close = np.flatnonzero(margins[row] >= shares[part[row]])
-            best = close[np.argsort(-margins[row, close], kind="stable")[:NEIGHBOURS]]
-            one = int(part[row])
-            found.update((min(one, other), max(one, other)) for other in part[best].tolist())
-    return sorted(found)
+    is_small = len(rows) <= 3 * PART  # Then all pairs are no more work.
+    others = np.zeros((len(rows), 1 if is_small else ROUNDS, NEIGHBOURS), np.intp)
+    products = np.full(others.shape, -np.inf, np.float32)
+    for number in range(others.shape[1]):
+        for part in [everyone] if is_small else _parts(rows, everyone, random):
+            points, count = rows[part], min(NEIGHBOURS, len(part))
+            table = points @ points.T
+            table[kin[part, None] == kin[part]] = -np.inf
+            best = np.argpartition(table, -count, axis=1)[:, -count:]
+            others[part, number, :count] = part[best]
+            products[part, number, :count] = np.take_along_axis(table, best, axis=1)
+    return others.reshape(len(rows), -1), products.reshape(len(rows), -1)
 
 
-def _parts(
-    rows: Floats, members: NDArray[np.intp], random: np.random.Generator
-) -> Iterator[NDArray[np.intp]]:
+def _parts(rows: Floats, members: Indices, random: np.random.Generator) -> Iterator[Indices]:
     if len(members) <= PART:
         yield members
         return

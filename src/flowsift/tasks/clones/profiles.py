@@ -10,7 +10,7 @@ A profile has three parts, each compared by its cosine:
 from collections.abc import Sequence
 from functools import cached_property
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 from zlib import crc32
 
 import numpy as np
@@ -18,8 +18,7 @@ from numpy.typing import NDArray
 
 from flowsift.model.encoder import Encoder
 from flowsift.syntax import parse
-from flowsift.tasks.clones.matcher import Floats, Matcher, Pairs, Snippet, logit, read_arrays, sigmoid, unit
-from flowsift.tasks.clones.neighbours import close_pairs
+from flowsift.tasks.clones.matcher import Floats, Matcher, Pairs, Snippet, read_arrays, sigmoid, unit
 from flowsift.tasks.clones.settings import CloneSettings, Mix
 from flowsift.tasks.clones.traits import FAMILIES, traits
 
@@ -112,9 +111,9 @@ class ProfileModel(Matcher[Profile]):
         )
 
     def probabilities(self, read: Sequence[Profile], pairs: Pairs) -> NDArray[np.float64]:
-        return sigmoid(np.array([self._log_odds(read[first], read[second]) for first, second in pairs]))
+        return sigmoid(np.array([self.log_odds(read[first], read[second]) for first, second in pairs]))
 
-    def _log_odds(self, first: Profile, second: Profile) -> float:
+    def log_odds(self, first: Profile, second: Profile) -> float:
         mix = self.mix
         places, is_shared = rows_of(first.ids, second.ids)
         return float(
@@ -125,16 +124,27 @@ class ProfileModel(Matcher[Profile]):
             + self.settings.offset(first.language, second.language)
         )
 
-    def shortlist(self, profiles: Sequence[Profile], probability: float) -> list[tuple[int, int]]:
-        """Pairs that may reach a probability, by an estimate of the log odds that is one dot product."""
+    def sketches(self, profiles: Sequence[Profile]) -> Floats:
+        """Rows whose dot products come close to the three weighted cosines of the log odds."""
         rows = np.empty((len(profiles), _SKETCH_WIDTH + len(self._scales)), np.float32)
         for row, profile in zip(rows, profiles, strict=True):
             signed = np.where(profile.ids & _SKETCH_WIDTH, profile.weights, -profile.weights)
             row[:_SKETCH_WIDTH] = unit(np.bincount(profile.ids % _SKETCH_WIDTH, signed, _SKETCH_WIDTH))
             row[_SKETCH_WIDTH:] = profile.vector
         rows *= np.sqrt(np.hstack([np.full(_SKETCH_WIDTH, self.mix.traits), self._scales]).clip(min=0))
-        needed = logit(probability) - max(self.settings.offsets.values()) - _SKETCH_ERROR * self.mix.traits
-        return close_pairs(rows, needed / 2 - self.mix.size_sum * np.float32([one.size for one in profiles]))
+        return rows
+
+    def least_products(self, profiles: Sequence[Profile], log_odds: float) -> Floats:
+        """A pair hardly reaches these log odds unless its sketches' product reaches the sum of its two."""
+        needed = log_odds - max(self.settings.offsets.values()) - _SKETCH_ERROR * self.mix.traits
+        return needed / 2 - self.mix.size_sum * np.array([one.size for one in profiles], np.float32)
+
+
+def products_by_family(first: Profile, second: Profile) -> NDArray[Any]:
+    """They add up to the cosine of the traits."""
+    places, is_shared = rows_of(first.ids, second.ids)
+    products = first.weights[is_shared] * second.weights[places]
+    return np.bincount(first.ids[is_shared] >> BUCKET_BITS, products, len(FAMILIES))
 
 
 def rarity_weighted(bag: Bag, rarity: NDArray[np.uint8]) -> Floats:

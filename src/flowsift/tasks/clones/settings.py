@@ -25,8 +25,6 @@ class CloneSettings(TaskSettings):
     TASK: ClassVar[str] = "clones"
 
     kind: str = "classifier"  # the paper's pair classifier, or "profile" as the bundled model is
-    # A tree has far more unrelated pairs than clones, so it takes more than even odds to report one.
-    tree_threshold: float = 0.9
     offsets: dict[str, float] = field(default_factory=lambda: {OTHER: 0.0})  # to the log odds, by language
 
     # Of a classifier:

@@ -13,7 +13,8 @@ from flowsift.flow import flow_of
 from flowsift.syntax import Parsed
 from flowsift.syntax.words import split_words
 from flowsift.tasks.clones.lexicon import COMMUTATIVE
-from flowsift.tasks.clones.operations import Operation, Operations, descend, operations
+from flowsift.tasks.clones.lowering import lower
+from flowsift.tasks.clones.operations import Operation, Operations, descend
 from flowsift.tasks.clones.reach import INPUT, working_part
 
 FAMILIES = (
@@ -36,6 +37,7 @@ FAMILIES = (
     "name use",
     "title word",  # of a function's own name
 )
+NAMING = frozenset({"name word", "name use", "title word"})  # what a renaming changes
 
 Traits = Counter[tuple[str, str]]  # by family and value
 
@@ -52,7 +54,7 @@ class _Place(NamedTuple):
 
 
 def traits(parsed: Parsed) -> Traits:
-    roots = working_part(operations(parsed))
+    roots = working_part(lower(parsed))
     return _Collector(parsed, roots).collect(roots)
 
 
@@ -142,7 +144,7 @@ class _Collector:
 
     def _note_operation(self, one: Operation, place: _Place) -> None:
         label, depth = one.label, place.around.count("L")
-        if label in ("field", "call", "recurse"):
+        if label.startswith(".") or label in ("call", "recurse"):
             self._add_words("name word", one.name)
         elif one.kind == "call" and label != "range" and label == "".join(split_words(one.name)):
             self._add_words("call word", one.name)

@@ -9,7 +9,7 @@ import torch
 from torch import Tensor
 from torch.nn.functional import softplus
 
-from flowsift.tasks.clones.profiles import BUCKET_BITS, Profile, rows_of
+from flowsift.tasks.clones.profiles import Profile, products_by_family
 from flowsift.tasks.clones.settings import CloneSettings, Mix
 from flowsift.tasks.clones.traits import FAMILIES
 from flowsift.training.clones.data import Pair
@@ -68,14 +68,10 @@ def _evidence(sample: Sample) -> _Evidence:
     products, others = [], []
     for pair in sample.pairs:
         first, second = sample.profiles[pair.first], sample.profiles[pair.second]
-        products.append([_by_family(first, second), _by_family(first, first), _by_family(second, second)])
+        products.append(
+            [products_by_family(*two) for two in ((first, second), (first, first), (second, second))]
+        )
         cosines = (first.vector * second.vector).reshape(2, -1).sum(1)
         others.append([*cosines, abs(first.size - second.size), first.size + second.size])
     tables = (torch.from_numpy(np.array(table, np.float32)) for table in (products, others))
     return _Evidence(next(tables), next(tables), torch.tensor([pair.is_clone for pair in sample.pairs]))
-
-
-def _by_family(first: Profile, second: Profile) -> list[float]:
-    places, is_shared = rows_of(first.ids, second.ids)
-    products = first.weights[is_shared] * second.weights[places]
-    return list(np.bincount(first.ids[is_shared] >> BUCKET_BITS, products, len(FAMILIES)))

@@ -43,7 +43,7 @@ class PairOptions:
 
 class Batch(NamedTuple):
     inputs: list[Arrays]
-    pairs: list[Pair]  # among the inputs
+    pairs: dict[str, list[Pair]]  # among the inputs: those that were drawn, and those that they imply
 
 
 class PairTask(EncoderTask):
@@ -79,19 +79,23 @@ class PairTask(EncoderTask):
         drawn = [self._train.pairs[at] for at in self._plan[number]]
         functions = sorted({side for pair in drawn for side in pair[:2]})
         rows = {function: row for row, function in enumerate(functions)}
-        labels = {(first, second): is_clone for first, second, is_clone in drawn}
+        pairs = {"drawn": [Pair(rows[first], rows[second], label) for first, second, label in drawn]}
         if self._options.implied_pairs:
-            implied = ((pair, self._labels.of(*pair)) for pair in combinations(functions, 2))
-            labels = {pair: label for pair, label in implied if label is not None} | labels
-        pairs = [Pair(rows[first], rows[second], label) for (first, second), label in labels.items()]
+            labelled = ((a, b, self._labels.of(a, b)) for a, b in combinations(functions, 2))
+            pairs["implied"] = [
+                Pair(rows[a], rows[b], label) for a, b, label in labelled if label is not None
+            ]
         return Batch([self._window(self._train.snippets[at]).arrays() for at in functions], pairs)
 
     def losses(self, batch: Batch) -> dict[str, Tensor]:
-        logits = self._both_orders(vectors(self.network, batch.inputs), batch.pairs)
-        labels = torch.tensor([int(pair.is_clone) for pair in batch.pairs], device=logits.device)
-        # Most implied pairs are no clones. Each class weighs the same, whatever its number.
-        weights = 1 / labels.bincount(minlength=2).clamp(min=1)
-        return {"pairs": cross_entropy(logits.flatten(0, 1), labels.repeat(2), weights)}
+        states, losses = vectors(self.network, batch.inputs), {}
+        for name, pairs in batch.pairs.items():
+            if pairs:
+                labels = torch.tensor([int(pair.is_clone) for pair in pairs] * 2, device=states.device)
+                # Implied pairs come in no natural proportion, so there each class weighs the same.
+                weights = 1 / labels.bincount(minlength=2).clamp(min=1) if name == "implied" else None
+                losses[name] = cross_entropy(self._both_orders(states, pairs).flatten(0, 1), labels, weights)
+        return losses
 
     def validate(self) -> dict[str, float]:
         snippets, pairs = self._valid.snippets, self._valid.pairs
