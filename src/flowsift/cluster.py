@@ -12,15 +12,7 @@ import signal
 import threading
 import time
 from collections.abc import Callable, Iterable, Iterator
-from concurrent.futures import (
-    FIRST_COMPLETED,
-    BrokenExecutor,
-    CancelledError,
-    Future,
-    ProcessPoolExecutor,
-    ThreadPoolExecutor,
-    wait,
-)
+from concurrent.futures import FIRST_COMPLETED, CancelledError, Future, ProcessPoolExecutor, wait
 from concurrent.futures.process import BrokenProcessPool
 from contextlib import closing
 from dataclasses import dataclass
@@ -100,19 +92,17 @@ def _start(pool: _Pool, work: Callable[[], R]) -> Future[R | Crash]:
 
 
 class _Threads:
-    death: type[Exception] = BrokenExecutor
-
     def __init__(self, count: int) -> None:
-        self._count, self._executor = count, ThreadPoolExecutor(count)
+        self._count = count
 
     def room(self) -> int:
         return self._count
 
-    def submit(self, job: Callable[[T], R], item: T) -> Future[R]:
-        return self._executor.submit(job, item)
+    def run(self, work: Callable[[], R]) -> R:
+        return work()
 
     def close(self) -> None:
-        self._executor.shutdown(wait=False)
+        pass
 
 
 class _Processes:

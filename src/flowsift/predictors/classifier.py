@@ -40,7 +40,7 @@ class Classifier:
                 "an encoder needs a query or labels to choose among"
             )
         self._model.to(self._device)
-        self.labels: dict[int, str] = self._model.config.id2label
+        self._labels: dict[int, str] = self._model.config.id2label
         # RoBERTa's first two positions are not for tokens.
         positions = getattr(self._model.config, "max_position_embeddings", 1 << 20)
         stated = self._tokenizer.model_max_length
@@ -52,7 +52,9 @@ class Classifier:
         return [self._answer(str(program)) for program in programs]
 
     def pose(self, code: str, language: str | None) -> Question:
-        return Question(code, language, self)
+        classes = [self._labels[number] for number in range(len(self._labels))]
+        cut = len(self._tokenizer(code)["input_ids"]) > self.window
+        return Question(code, language, self, classes=classes, cut=cut)
 
     def attention(self, question: Question) -> list[Attended] | None:
         """From the position that is classified, as the mean over all layers and heads."""
@@ -97,4 +99,4 @@ class Classifier:
             return float(logits)
         independent = config.problem_type == "multi_label_classification"
         probabilities = logits.sigmoid() if independent else logits.softmax(0)
-        return {self.labels[index]: value for index, value in enumerate(probabilities.tolist())}
+        return {self._labels[index]: value for index, value in enumerate(probabilities.tolist())}

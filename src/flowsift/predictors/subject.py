@@ -19,6 +19,8 @@ class Question:
     protect: Sequence[Span] = ()
     truth: str | None = None  # the right label, where the program itself gives it away
     outcome: Callable[[Hashable], str] = str  # what a label means in any program: "bug" for a position
+    classes: Sequence[str] = ()  # the labels in order, if a data set may give them by number
+    cut: bool = False  # the model reads only the start of the code
     hint: str = ""
     threshold_for: Callable[[str], float] | None = None  # the default, for a model that gives a score
 

@@ -122,9 +122,9 @@ def _task_model(folder: Path) -> Subject:
 
         return Namer.load(folder)
     if task == "misuse":
-        from flowsift.tasks.misuse import MisuseFinder
+        from flowsift.tasks.misuse import Detector
 
-        return MisuseFinder.load(folder)
+        return Detector.load(folder)
     raise FlowsiftError(
         f"{folder} holds no naming or misuse model" + (f", but one for {task}" if task else "")
     )

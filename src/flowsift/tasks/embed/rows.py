@@ -37,7 +37,7 @@ def read_rows(source: Path, options: RowOptions) -> Iterator[Row | Skipped]:
     if options.language not in (None, PLAIN_TEXT):
         options = options._replace(language=get_language(options.language or "").name)
     source.stat()
-    if not source.is_dir() and source.suffix.lower() in _DATA_SUFFIXES:
+    if is_data_file(source):
         return _data_rows(source, options)
     if not source.is_dir() and not language_of(source):
         raise FlowsiftError(f"cannot tell from its name what {source} holds; give {INPUTS}")
@@ -46,6 +46,10 @@ def read_rows(source: Path, options: RowOptions) -> Iterator[Row | Skipped]:
             f"fields and plain text are for JSON Lines and Parquet files, and {source} is neither"
         )
     return _tree_rows(source.resolve(), options.language)
+
+
+def is_data_file(source: Path) -> bool:
+    return not source.is_dir() and source.suffix.lower() in _DATA_SUFFIXES
 
 
 def _tree_rows(root: Path, only: str | None) -> Iterator[Row | Skipped]:
@@ -114,7 +118,7 @@ def _language(record: Record, given: str | None) -> str | None:
         return None if given == PLAIN_TEXT else given
     if named := record.fields.get("language") or record.fields.get("lang"):
         try:
-            return get_language(str(named)).name
+            return get_language(str(named).strip()).name
         except FlowsiftError:
             return None
     if path := record.fields.get("path"):
