@@ -109,3 +109,17 @@ def test_the_handshake_needs_no_model(tree):
         assert failure.is_error and "no model at" in failure.content[0].text
 
     talk_to_server([tree, "--model", tree / "none"], conversation)
+
+
+def test_a_file_name_that_is_not_utf_8_does_not_cost_an_agent_the_answer(tree):
+    (tree / os.fsdecode(b"caf\xe9.py")).write_text("def brew_coffee():\n    pass\n")
+    (tree / os.fsdecode(b"th\xe9.c")).write_bytes(b"\0")
+
+    async def conversation(client):
+        answer = (await client.call_tool("search", {"query": "brew_coffee"})).structured_content
+        assert (answer["results"][0]["path"], answer["skipped"][0]["path"]) == (
+            r"caf\udce9.py",
+            r"th\udce9.c",
+        )
+
+    talk_to_server([tree], conversation)

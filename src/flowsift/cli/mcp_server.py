@@ -15,6 +15,7 @@ from mcp.types import ToolAnnotations
 from pydantic import Field
 
 from flowsift.errors import FlowsiftError
+from flowsift.text import valid_unicode
 
 if TYPE_CHECKING:
     from flowsift.tasks.search import Hit, Index
@@ -64,16 +65,16 @@ class Workspace:
                 self._indexes[root] = Index(root, self._model, workers=None)
             index = self._indexes[root]
             results = [_result(hit) for hit in ask(index, relative)]
-            skipped = [entry._asdict() for entry in index.skipped]
+            skipped = [{"path": valid_unicode(path), "reason": reason} for path, reason in index.skipped]
         return {
-            "root": str(root),
+            "root": valid_unicode(str(root)),
             "results": results,
             "skipped": skipped[:_SKIPS_NAMED],
             "skipped_count": len(skipped),
         }
 
     def __str__(self) -> str:
-        return ", ".join(map(str, self.roots))
+        return valid_unicode(", ".join(map(str, self.roots)))
 
 
 def build_server(folders: list[Path], model: str | None) -> MCPServer:
@@ -114,7 +115,7 @@ def build_server(folders: list[Path], model: str | None) -> MCPServer:
 
 def _result(hit: "Hit") -> dict[str, Any]:
     result = {key: value for key, value in hit.as_json().items() if hit.evidence or key not in _DETAILS}
-    return result | {"score": round(hit.score, 3)}
+    return result | {"path": valid_unicode(hit.path), "score": round(hit.score, 3)}
 
 
 def _pattern_for(relative: str) -> list[str]:
@@ -127,4 +128,4 @@ def _as_tool_error() -> Iterator[None]:
     try:
         yield
     except (ValueError, OSError) as error:
-        raise ToolError(str(error)) from error
+        raise ToolError(valid_unicode(str(error))) from error
