@@ -69,7 +69,9 @@ def test_a_package_that_the_workers_lack_is_named(dask_cluster, tmp_path, monkey
 
 def test_the_loss_of_the_scheduler_is_one_line(dask_cluster, capfd):
     def items():
-        yield 0.5
+        yield 3
+        while not any(dask_cluster.client.processing().values()):
+            time.sleep(0.01)
         # To this run, a scheduler that hangs up is one that died. The other tests still need it.
         dask_cluster.client.run_on_scheduler(
             lambda dask_scheduler, spared: [
@@ -77,7 +79,6 @@ def test_the_loss_of_the_scheduler_is_one_line(dask_cluster, capfd):
             ],
             spared=dask_cluster.client.id,
         )
-        yield 0.5
 
     with pytest.raises(FlowsiftError, match="lost the Dask scheduler"):
         list(outcomes(time.sleep, items(), scheduler=dask_cluster.address))

@@ -200,9 +200,9 @@ class _Cluster:
         return 2 * max(self._threads, 1)
 
     def run(self, work: Callable[[], R]) -> R | Crash:
-        import cloudpickle
+        import cloudpickle  # type: ignore[import-untyped]
         from distributed import KilledWorker
-        from distributed.comm import CommClosedError
+        from distributed.comm.core import CommClosedError
 
         # As bytes, or Dask would take an item's tuples for a task graph, and the scheduler import our code.
         pickled = cloudpickle.dumps(work)

@@ -15,6 +15,7 @@ import flowsift
 from flowsift import Encoder, FlowsiftError
 from flowsift.model.gpu import TorchEncoder
 from flowsift.model.locate import locate
+from flowsift.tasks.embed import encoding as worker_side
 
 ROWS = [
     {"id": f"é{n}", "code": f"def f{n}(x):\n    return x + {n}", "language": "python"} for n in range(400)
@@ -124,7 +125,7 @@ def test_parquet_as_other_tools_write_it(tmp_path, expected):
     columns = {
         "id": [row["id"] for row in ROWS[:2]],
         "code": [row["code"].encode() for row in ROWS[:2]],
-        "lang": pyarrow.array(["Python", None]).dictionary_encode(),
+        "lang": pyarrow.array(["Python ", None]).dictionary_encode(),
         "visits": pyarrow.array([[1], [2]], pyarrow.list_(pyarrow.timestamp("ns"))),
     }
     parquet.write_table(pyarrow.table(columns), source := tmp_path / "IN.PARQUET")
@@ -145,6 +146,13 @@ def test_a_cluster_gives_the_same_though_a_worker_is_killed(tmp_path, expected, 
     flowsift.embed(source, out, scheduler=dask_cluster.address, progress=kill_once)
     assert len(dask_cluster.client.nthreads()) == 1
     assert_same(read_npy(out), expected)
+
+
+def test_workers_with_another_version_are_refused(tmp_path, dask_cluster, monkeypatch):
+    monkeypatch.setattr(worker_side, "version", lambda package: "0.0.1")
+    source = write_rows(tmp_path / "in.jsonl", ROWS[:1])
+    with pytest.raises(FlowsiftError, match="a worker has another version"):
+        flowsift.embed(source, tmp_path / "out.npy", scheduler=dask_cluster.address)
 
 
 def test_a_row_that_cannot_be_encoded_is_left_out_alone(tmp_path):

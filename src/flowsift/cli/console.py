@@ -4,7 +4,7 @@ import json
 import os
 import re
 import sys
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, redirect_stdout
 from typing import Any
 
@@ -36,3 +36,11 @@ def output_to_stderr() -> Iterator[None]:
 
 def notice(message: str) -> None:
     print(printable(message), file=sys.stderr)
+
+
+def report_skipped(named: Sequence[tuple[str, str]], total: int, names_the_rest: str) -> None:
+    """Some of the `total` paths that were left out, each with its reason."""
+    for path, reason in named:
+        notice(f"Skipped {path} ({reason})")
+    if total > len(named):
+        notice(f"Skipped {total - len(named):,} more; {names_the_rest} names them.")

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Annotated
 
 from typer import Argument, Option
 
-from flowsift.cli.console import notice, print_json, printable
+from flowsift.cli.console import notice, print_json, printable, report_skipped
 from flowsift.errors import FlowsiftError
 
 if TYPE_CHECKING:
@@ -82,7 +82,4 @@ def embed(
         notice(f"An earlier run had done {done.resumed:,} of them.")
     if done.plain_text and language is None:
         notice(f"Read {done.plain_text:,} rows as plain text, since flowsift has no grammar for them.")
-    for entry in done.skipped[:_SKIPS_NAMED]:
-        notice(f"Skipped {entry.path} ({entry.reason})")
-    if done.left_out > _SKIPS_NAMED:
-        notice(f"Skipped {done.left_out - _SKIPS_NAMED:,} more; --json names them.")
+    report_skipped(done.skipped[:_SKIPS_NAMED], done.left_out, "--json")

@@ -9,11 +9,10 @@ from typing import TYPE_CHECKING, Annotated
 
 from typer import Argument, Option
 
-from flowsift.cli.console import notice, print_json, printable
+from flowsift.cli.console import notice, print_json, printable, report_skipped
 from flowsift.errors import FlowsiftError, require_extra
 
 if TYPE_CHECKING:
-    from flowsift.index.walk import Skipped
     from flowsift.tasks.search import Index
 
 _SKIPS_NAMED = 5
@@ -69,7 +68,7 @@ def search(
         from flowsift.cli.hits import show_hits
 
         show_hits(hits, folder)
-    _report_skipped(index.skipped, _SKIPS_NAMED)
+    report_skipped(index.skipped[:_SKIPS_NAMED], len(index.skipped), "`flowsift index`")
     if not hits:
         filtered = " with these filters" if language or include or exclude else ""
         notice(f"No source file to search in {path}{filtered}.")
@@ -104,7 +103,7 @@ def index(
         print_json(done._asdict() | {"skipped": [entry._asdict() for entry in done.skipped]})
     else:
         print(f"{done.files:,} files in the index; {done.files_read:,} read just now.")
-        _report_skipped(done.skipped, len(done.skipped))
+        report_skipped(done.skipped, len(done.skipped), "--json")
 
 
 def mcp(
@@ -139,10 +138,3 @@ def _open(path: Path, model: str | None) -> "Index":
 def _show_progress(done: int, total: int) -> None:
     line = f"Indexing: {done:,} of {total:,} files"
     print(line if done < total else " " * len(line), end="\r", file=sys.stderr, flush=True)
-
-
-def _report_skipped(skipped: "list[Skipped]", limit: int) -> None:
-    for entry in skipped[:limit]:
-        notice(f"Skipped {entry.path} ({entry.reason})")
-    if len(skipped) > limit:
-        notice(f"Skipped {len(skipped) - limit:,} more; `flowsift index` names them all.")
