@@ -93,6 +93,7 @@ def test_a_killed_download_is_never_taken_for_the_model(hub):
     hub.kills = True
     hub.run()
     assert not list(hub.home.rglob("model.safetensors"))
+    assert len(list(hub.home.rglob("*.incomplete"))) == 1  # the docs say how to remove it
     hub.kills = False
     assert contents(hub.run()) == hub.files
 

@@ -3,7 +3,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from flowsift import FlowsiftError
-from flowsift.syntax import LANGUAGES, functions, get_language, language_of, parse, tokens
+from flowsift.syntax import LANGUAGES, functions, get_language, language_of, parse, parsing, tokens
 
 DOCUMENTED = {
     "python": 'class A:\n    @wraps\n    def add(a):\n        """Adds."""\n        return a\n',
@@ -65,3 +65,33 @@ def test_languages_by_alias_and_extension():
     assert language_of("notes.txt") is None
     with pytest.raises(FlowsiftError, match=r"unknown language 'cobol'.*python"):
         get_language("cobol")
+
+
+def test_a_long_text_gets_the_tree_that_a_short_one_would(monkeypatch):
+    code = "def größe(x):\n    return '日本'\n" * 300
+    through_a_callback = parse(code, "python")
+    monkeypatch.setattr(parsing, "_ALWAYS_QUICK", 10**9)
+    assert tokens(through_a_callback) == tokens(parse(code, "python"))
+
+
+def test_a_parse_is_stopped_at_its_time_limit(monkeypatch):
+    monkeypatch.setattr(parsing, "MAX_SECONDS", -1)
+    with pytest.raises(FlowsiftError, match="parsing it passed the limit"):
+        parse("x = 1\n" * 2000, "python")
+
+
+@pytest.mark.parametrize(
+    ("code", "language", "message"),
+    [
+        ("a" + "<bb" * 2001, "java", "angle brackets"),
+        (
+            "x = " + "[" * 5001 + "function f() {}," * 32 + "]" * 5001,
+            "javascript",
+            "deeper in the syntax tree",
+        ),
+    ],
+    ids=["angles", "depth"],
+)
+def test_what_would_stall_tree_sitter_is_refused(code, language, message):
+    with pytest.raises(FlowsiftError, match=message):
+        functions(parse(code, language))
