@@ -1,6 +1,7 @@
 """Turn a torch network into the 8-bit ONNX file that the base install runs."""
 
 import copy
+import inspect
 import logging
 import tempfile
 import warnings
@@ -50,16 +51,18 @@ def export_module(
     path: Path,
     *,
     integer_kernels: bool = False,
+    exact: bool = False,
 ) -> None:
     """Write a module with its linear and embedding weights in 8 bits.
 
     `inputs` names the arguments, and of each the axes whose size varies; in the first sample those must be
     2 or longer. `integer_kernels` computes in 8 bits too, with ranges measured on all the samples. That is
-    quicker for wide layers, but makes a row's result depend on the other rows of its batch.
+    quicker for wide layers, but makes a row's result depend on the other rows of its batch. `exact`
+    leaves the weights as they are.
     """
     module = copy.deepcopy(module).cpu().eval()
     peaks = _input_peaks(module, samples) if integer_kernels else {}
-    for name, part in list(module.named_modules()):
+    for name, part in [] if exact else list(module.named_modules()):
         if type(part) is nn.Linear:
             module.set_submodule(name, QuantisedLinear(part, peaks[name]) if peaks else CompactLinear(part))
         elif isinstance(part, nn.Embedding) and part.num_embeddings > _SMALL_TABLE:
@@ -68,15 +71,14 @@ def export_module(
             module.set_submodule(name, FusedAttention(part.heads))
 
     sizes = {size: torch.export.Dim(size) for axes in inputs.values() for size in axes.values()}
+    shapes = tuple({axis: sizes[size] for axis, size in axes.items()} for axes in inputs.values())
     logging.getLogger("torch.onnx").setLevel(logging.ERROR)
     with warnings.catch_warnings(action="ignore"):
         program = torch.onnx.export(
             module.eval(),
             samples[0],
             input_names=list(inputs),
-            dynamic_shapes=tuple(
-                {axis: sizes[size] for axis, size in axes.items()} for axes in inputs.values()
-            ),
+            dynamic_shapes=(shapes,) if inspect.getfullargspec(module.forward).varargs else shapes,
             opset_version=21,
             optimize=False,  # it would merge equal weights, and training finds each by its name
             verbose=False,

@@ -1,0 +1,1 @@
+"""Translate between Java and C#, and propose fixes."""

@@ -1,0 +1,63 @@
+"""All of a file that is no method with a body: imports, class headers, fields. It stays, and is marked."""
+
+from collections.abc import Iterator
+from itertools import groupby
+from typing import NamedTuple
+
+from tree_sitter import Node
+
+from flowsift.syntax import Parsed
+from flowsift.syntax.languages import COMMENTS
+
+_MEMBER_LISTS = frozenset(
+    "class_body interface_body enum_body enum_body_declarations declaration_list".split()
+)
+_NAMES = {
+    "method": "signature",
+    "local_variable": "field",
+    "constant": "field",
+    "using_directive": "using",
+    "file_scoped_namespace": "namespace",
+    "global_statement": "statement",
+    "preproc_region": "directive",
+    "preproc_endregion": "directive",
+    "ERROR": "syntax error",
+}
+
+
+class Left(NamedTuple):
+    """A run of declarations of one kind."""
+
+    kind: str
+    number: int
+    start: int
+    start_line: int
+    end_line: int
+
+
+def remainder(parsed: Parsed, method_starts: set[int]) -> list[Left]:
+    left = []
+    for kind, group in groupby(_declarations(parsed, method_starts), key=lambda found: found[0]):
+        run = [span for _, span in group]
+        if kind:
+            first, last = (parsed.position(at)[0] for at in (run[0][0], run[-1][1]))
+            left.append(Left(kind, len(run), run[0][0], first, last))
+    return left
+
+
+def _declarations(parsed: Parsed, method_starts: set[int]) -> Iterator[tuple[str, tuple[int, int]]]:
+    """Each with its kind, which is empty for a method."""
+    pending: list[Node] = parsed.root.named_children[::-1]
+    while pending:
+        node = pending.pop()
+        (start, end), body = parsed.span(node), node.child_by_field_name("body")
+        kind = node.type.removesuffix("_declaration")
+        if node.type in _MEMBER_LISTS or node.type in ("preproc_if", "preproc_else", "preproc_elif"):
+            condition = node.child_by_field_name("condition")
+            pending += [child for child in reversed(node.named_children) if child != condition]
+        elif body and body.type in _MEMBER_LISTS:
+            pending.append(body)
+            if node.start_byte >= len(parsed.frame.before):
+                yield f"{kind} header", (start, parsed.span(body).start)
+        elif node.type not in COMMENTS:
+            yield "" if start in method_starts else _NAMES.get(kind, kind.replace("_", " ")), (start, end)
