@@ -1,4 +1,4 @@
-"""An audit's folder: `audit.json` says what is audited, and `records.jsonl` grows by a line a program."""
+"""An audit's folder: a header says what is audited, and two files grow by a line a program or a trial."""
 
 import json
 import os
@@ -6,14 +6,16 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any, Literal
+from typing import Any, Literal, TypeVar
 
 from filelock import FileLock, Timeout
 
 from flowsift.errors import FlowsiftError
 
+T = TypeVar("T")
+
 FORMAT = 1
-HEADER, RECORDS = "audit.json", "records.jsonl"
+HEADER, RECORDS, TRIALS = "audit.json", "records.jsonl", "trials.jsonl"
 
 _LOCK = ".lock"
 
@@ -63,13 +65,17 @@ class Record:
 
 
 class Journal:
-    """The records so far, by the number of their program."""
+    """The records so far, by the number of their program, and the results of trials, by their key."""
 
     def __init__(self, folder: Path) -> None:
         self._folder = folder
-        has_begun = (folder / HEADER).exists()
-        self._header = _read_header(folder) if has_begun else {}
-        self.records = {record.number: record for record in read_records(folder)} if has_begun else {}
+        self._header: dict[str, Any] = {}
+        self.records: dict[int, Record] = {}
+        self.trials: dict[str, Any] = {}
+        if (folder / HEADER).exists():
+            self._header = _read_header(folder)
+            self.records = {record.number: record for record in read_records(folder)}
+            self.trials = dict(_read_lines(folder / TRIALS, lambda row: (row["key"], row["result"])))
 
     def begin(self, settings: dict[str, Any], retry_failed: bool) -> None:
         """Refuses to add to the records of another audit."""
@@ -82,23 +88,27 @@ class Journal:
                     f"({self._header.get(name)}, now {header[name]}): repeat its command to resume it, "
                     "or write to another folder"
                 )
-            self.records = {}  # a false start, in which nothing is worth keeping
+            self.records, self.trials = {}, {}  # a false start, in which nothing is worth keeping
         elif retry_failed:
             self.records = {number: one for number, one in self.records.items() if one.status != "failed"}
-        # Written anew, so that no record is appended to the part of one that a kill left.
-        write_whole(self._folder / RECORDS, "".join(map(_line, self.records.values())))
+            self.trials = {key: result for key, result in self.trials.items() if result is not None}
+        # Written anew, so that no line is appended to the part of one that a kill left.
+        write_whole(self._folder / RECORDS, "".join(_line(vars(one)) for one in self.records.values()))
+        trials = (_line({"key": key, "result": result}) for key, result in self.trials.items())
+        write_whole(self._folder / TRIALS, "".join(trials))
         write_whole(self._folder / HEADER, json.dumps(header, indent=1) + "\n")
 
-    @contextmanager
-    def appending(self) -> Iterator[Callable[[Record], None]]:
-        with (self._folder / RECORDS).open("ab") as stream:
+    def add_record(self, record: Record) -> None:
+        self.records[record.number] = Record(**self._append(RECORDS, vars(record)))
 
-            def append(record: Record) -> None:
-                stream.write((line := _line(record)).encode())
-                stream.flush()
-                self.records[record.number] = Record(**json.loads(line))  # just as a later run reads it
+    def add_trial(self, key: str, result: object) -> None:
+        self.trials[key] = self._append(TRIALS, {"key": key, "result": result})["result"]
 
-            yield append
+    def _append(self, name: str, row: dict[str, Any]) -> Any:
+        """Gives the row back just as a later run will read it."""
+        with (self._folder / name).open("ab") as stream:
+            stream.write((line := _line(row)).encode())
+        return json.loads(line)
 
 
 @contextmanager
@@ -115,20 +125,9 @@ def open_journal(folder: Path) -> Iterator[Journal]:
 
 
 def read_records(folder: str | Path) -> Iterator[Record]:
-    """In the order in which they were finished. A last line without its end is no record yet."""
+    """In the order in which they were finished."""
     _read_header(Path(folder))
-    path = Path(folder) / RECORDS
-    if not path.exists():
-        return
-    with path.open("rb") as stream:
-        for number, line in enumerate(stream, 1):
-            try:
-                if line.endswith(b"\n") and line.strip():
-                    yield Record(**json.loads(line))
-            except (ValueError, TypeError) as error:
-                raise FlowsiftError(
-                    f"{path}:{number} is damaged: delete that line to have its program done again"
-                ) from error
+    return _read_lines(Path(folder) / RECORDS, lambda row: Record(**row))
 
 
 def write_whole(path: Path, text: str) -> None:
@@ -142,15 +141,30 @@ def write_whole(path: Path, text: str) -> None:
 
 
 def _is_unused(folder: Path) -> bool:
-    """A kill can come between the empty file of records and the header."""
+    """A kill can come between the empty files and the header."""
     return folder.is_dir() and all(
-        file.name.startswith(".") or (file.name == RECORDS and not file.stat().st_size)
+        file.name.startswith(".") or (file.name in (RECORDS, TRIALS) and not file.stat().st_size)
         for file in folder.iterdir()
     )
 
 
-def _line(record: Record) -> str:
-    return json.dumps(vars(record)) + "\n"
+def _line(row: dict[str, Any]) -> str:
+    return json.dumps(row) + "\n"
+
+
+def _read_lines(path: Path, read: Callable[[Any], T]) -> Iterator[T]:
+    """A last line without its end is what a kill left, and does not count."""
+    if not path.exists():
+        return
+    with path.open("rb") as stream:
+        for number, line in enumerate(stream, 1):
+            try:
+                if line.endswith(b"\n") and line.strip():
+                    yield read(json.loads(line))
+            except (ValueError, TypeError, KeyError) as error:
+                raise FlowsiftError(
+                    f"{path}:{number} is damaged: delete that line to have it done again"
+                ) from error
 
 
 def _read_header(folder: Path) -> dict[str, Any]:

@@ -60,6 +60,9 @@ def caveats(audit: Audit) -> list[str]:
         "a floor on the probability asks for more": sum(one.empty_suffices for one in reduced),
     }
     said = [f"{count:,} of the programs {what}." for what, count in counts.items() if count]
+    for token in audit.rules.protect:
+        if not any(token in record.original for record in audit.records):
+            said.append(f"No program has the protected token {token!r}.")
     for status in ("failed", "skipped"):
         if found := [record for record in audit.records if record.status == status]:
             said.append(f"{len(found):,} {status}, such as {found[0].id}: {found[0].reason}")

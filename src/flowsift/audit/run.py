@@ -2,30 +2,26 @@
 
 import hashlib
 import json
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable
 from contextlib import closing
-from dataclasses import replace
+from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
-from typing import Any, Literal, NamedTuple, TypeVar
-from uuid import uuid4
+from typing import Literal, NamedTuple
 
-from flowsift.audit import hosts
+from flowsift.audit.crew import Crew
 from flowsift.audit.examine import examine
 from flowsift.audit.programs import Data, Sample, read_programs
-from flowsift.audit.records import Record, open_journal, write_whole
+from flowsift.audit.records import Journal, Record, open_journal, write_whole
 from flowsift.audit.report import page
 from flowsift.audit.result import REPORT, Audit
 from flowsift.audit.settings import Rules
 from flowsift.audit.shortcuts import Shortcut, Suspect, suspects, trials_of
 from flowsift.audit.tables import tables
-from flowsift.audit.trials import run_trial
-from flowsift.cluster import Crash, outcomes
+from flowsift.audit.trials import Result, run_trial
+from flowsift.cluster import Crash
 from flowsift.errors import FlowsiftError
 from flowsift.tasks.choice import ModelChoice
-
-T = TypeVar("T")
-R = TypeVar("R")
 
 
 class Progress(NamedTuple):
@@ -59,21 +55,15 @@ def audit(
     if not timeout > 0:
         raise FlowsiftError(f"the time limit is {timeout:g} s; it must be above 0")
     samples, left_out = read_programs(data, out)
-    crew = _Crew(model, timeout, workers or (None if model.device == "cpu" else 1), scheduler)
+    crew = Crew(model, timeout, workers or (None if model.device == "cpu" else 1), scheduler)
     with closing(crew):
         settings = vars(model) | vars(rules) | {"data": _digest(samples), "model_files": crew.load()}
         with open_journal(out) as journal:
             journal.begin(settings, retry_failed)
-            resumed = len(journal.records)
-            waiting = [sample for sample in samples if sample.number not in journal.records]
-            on_progress(Progress("programs", resumed, len(samples)))
-            with journal.appending() as append:
-                for sample, outcome in crew.map(partial(examine, rules), waiting):
-                    append(_failure(sample, outcome) if isinstance(outcome, Crash) else outcome)
-                    on_progress(Progress("programs", len(journal.records), len(samples)))
-            records = [journal.records[sample.number] for sample in samples]
+            resumed, run = len(journal.records), _Run(crew, journal, rules, on_progress)
+            records = run.reduce(samples)
             named = suspects(records)
-            tested = _test(named[:shortcuts], records, trials, rules, crew, on_progress)
+            tested = run.test(named[:shortcuts], records, trials)
             untested = len(named) - len(tested)
             result = Audit(
                 out, str(data.path), str(model), rules, records, tested, untested, left_out, resumed
@@ -83,48 +73,36 @@ def audit(
     return result
 
 
-class _Crew:
-    """Those who do the jobs, here or on a cluster, each with the model in a process of its own."""
+@dataclass(frozen=True)
+class _Run:
+    """The two stages. Each does only what the journal lacks."""
 
-    def __init__(
-        self, model: ModelChoice, timeout: float, workers: int | None, scheduler: str | None
-    ) -> None:
-        self._setup = hosts.Setup(uuid4().hex, model, timeout, str(Path.cwd()))
-        self._outcomes = partial(outcomes, workers=workers, scheduler=scheduler, threads=True)
+    crew: Crew
+    journal: Journal
+    rules: Rules
+    on_progress: Callable[[Progress], None]
 
-    def load(self) -> str:
-        """Once before all do, so that a model is downloaded and converted once. Gives its fingerprint."""
-        [(_, fingerprint)] = self._outcomes(hosts.fingerprint, [self._setup])
-        if isinstance(fingerprint, Crash):
-            raise FlowsiftError(f"the model could not be loaded: {fingerprint.reason}")
-        self._setup = replace(self._setup, fingerprint=fingerprint)
-        return str(fingerprint)
+    def reduce(self, samples: list[Sample]) -> list[Record]:
+        done = self.journal.records
+        waiting = [sample for sample in samples if sample.number not in done]
+        self.on_progress(Progress("programs", len(done), len(samples)))
+        for sample, outcome in self.crew.map(partial(examine, self.rules), waiting):
+            self.journal.add_record(_failure(sample, outcome) if isinstance(outcome, Crash) else outcome)
+            self.on_progress(Progress("programs", len(done), len(samples)))
+        return [done[sample.number] for sample in samples]
 
-    def map(self, job: Callable[[T, Any], R], items: Iterable[T]) -> Iterator[tuple[T, R | Crash]]:
-        return self._outcomes(partial(_do, self._setup, job), items)
-
-    def close(self) -> None:
-        hosts.end_run(self._setup)
-
-
-def _do(setup: hosts.Setup, job: Callable[[T, Any], R], item: T) -> R | Crash:
-    return hosts.hosted(setup, partial(job, item))
-
-
-def _test(
-    named: list[Suspect],
-    records: list[Record],
-    count: int,
-    rules: Rules,
-    crew: _Crew,
-    on_progress: Callable[[Progress], None],
-) -> list[Shortcut]:
-    shortcuts = {(suspect.outcome, suspect.token): Shortcut(suspect) for suspect in named}
-    trials = [trial for suspect in named for trial in trials_of(suspect, records, count)]
-    for done, (trial, result) in enumerate(crew.map(partial(run_trial, rules), trials), 1):
-        shortcuts[trial.outcome, trial.token].count(trial, result)
-        on_progress(Progress("trials", done, len(trials)))
-    return sorted(shortcuts.values(), key=lambda shortcut: -shortcut.least_effect)
+    def test(self, named: list[Suspect], records: list[Record], count: int) -> list[Shortcut]:
+        trials = [trial for suspect in named for trial in trials_of(suspect, records, count)]
+        waiting = [trial for trial in trials if trial.key not in self.journal.trials]
+        finished = self.crew.map(partial(run_trial, self.rules), waiting)
+        for done, (trial, outcome) in enumerate(finished, len(trials) - len(waiting) + 1):
+            self.journal.add_trial(trial.key, None if isinstance(outcome, Crash) else outcome)
+            self.on_progress(Progress("trials", done, len(trials)))
+        shortcuts = {(suspect.outcome, suspect.token): Shortcut(suspect) for suspect in named}
+        for trial in trials:
+            stored = self.journal.trials[trial.key]
+            shortcuts[trial.outcome, trial.token].count(trial, stored and Result(*stored))
+        return sorted(shortcuts.values(), key=lambda shortcut: -shortcut.least_effect)
 
 
 def _failure(sample: Sample, crash: Crash) -> Record:

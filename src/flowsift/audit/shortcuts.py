@@ -16,7 +16,6 @@ from flowsift.audit.edits import DELIMITERS
 from flowsift.audit.programs import lot
 from flowsift.audit.records import Record
 from flowsift.audit.trials import Edit, Result, Trial
-from flowsift.cluster import Crash
 
 _LEAST_PROGRAMS = 2  # one program shows nothing about others
 _DECOYS = 24
@@ -72,9 +71,9 @@ class Shortcut:
     def confirmed(self) -> bool:
         return self.least_effect > 0
 
-    def count(self, trial: Trial, result: Result | Crash | None) -> None:
+    def count(self, trial: Trial, result: Result | None) -> None:
         tally = self.planted if trial.edit == "plant" else self.renamed
-        if not isinstance(result, Result):
+        if result is None:
             tally.left_out += 1
             return
         tally.trials += 1

@@ -4,6 +4,7 @@ from typing import Literal, NamedTuple
 
 from flowsift.audit.edits import planted, renamed
 from flowsift.audit.examine import HIGH, LOW, tokenised
+from flowsift.audit.programs import lot
 from flowsift.audit.settings import Rules
 from flowsift.errors import FlowsiftError
 from flowsift.predictors.subject import Subject
@@ -24,6 +25,10 @@ class Trial(NamedTuple):
     language: str | None
     threshold: float | None
     decoys: list[str]
+
+    @property
+    def key(self) -> str:
+        return lot(*self).hex()
 
 
 class Result(NamedTuple):

@@ -1,6 +1,5 @@
 """A Hugging Face sequence classifier, by name or folder."""
 
-import os
 from pathlib import Path
 from typing import Any
 
@@ -18,11 +17,12 @@ class Classifier:
         if is_local and not path.is_dir():  # A mistyped path must not be sent to the hub.
             raise FlowsiftError(f"no classifier at {name}: give a folder, a hub name or module:function")
         require_extra("torch", "a Hugging Face classifier")
-        os.environ.setdefault("HF_HUB_DISABLE_TELEMETRY", "1")
         import transformers
+        from huggingface_hub import constants
 
         from flowsift.model.gpu import gpu
 
+        constants.HF_HUB_DISABLE_TELEMETRY = True
         self._device = device if device == "cpu" else gpu(device)
         transformers.logging.set_verbosity_error()  # type: ignore[no-untyped-call]
         transformers.logging.disable_progress_bar()  # type: ignore[no-untyped-call]
@@ -69,6 +69,8 @@ class Classifier:
         try:
             with torch.inference_mode():
                 output = self._model(**inputs, output_attentions=True)
+        except (TypeError, ValueError, NotImplementedError):  # an architecture that has none to give
+            return None
         finally:
             self._model.set_attn_implementation(usual)
         layers = output.get("attentions") or output.get("cross_attentions") or ()
