@@ -2,6 +2,7 @@
 
 A split loses more unrelated pairs than clones, which would flatter F1. So the two classes are weighted back
 to the proportion that the whole set has. The baselines get the threshold that is best for the scored pairs.
+A model is scored at a probability of 0.5, and again after Bayes' rule has put in the set's share of clones.
 """
 
 import argparse
@@ -56,17 +57,24 @@ def model(name: str | None) -> Callable[[list[Snippet]], Scorer]:
     return scorer
 
 
+def judged(found: CloneSet, share: float, score: Scorer) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """The pairs' scores, labels and weights."""
+    labels = np.array([pair.is_clone for pair in found.pairs])
+    weights = np.where(labels, share / labels.mean(), (1 - share) / (1 - labels.mean()))
+    return score([pair[:2] for pair in found.pairs]), labels, weights
+
+
+def f1_at(cut: float, scores: np.ndarray, labels: np.ndarray, weights: np.ndarray) -> float:
+    return pair_scores(1.0 * (scores >= cut), labels, weights)["f1"]
+
+
 def describe(found: CloneSet, share: float, score: Scorer, is_probability: bool) -> str:
     if not found.pairs:
         everyone = range(len(found.snippets))
         return f"MAP@R {map_at_r(found.problems, lambda one: score([(one, at) for at in everyone])):.3f}"
-    labels, scores = (
-        np.array([pair.is_clone for pair in found.pairs]),
-        score([pair[:2] for pair in found.pairs]),
-    )
-    weights = np.where(labels, share / labels.mean(), (1 - share) / (1 - labels.mean()))
+    scores, labels, weights = judged(found, share, score)
     if not is_probability:
-        return f"F1 {max(pair_scores(1.0 * (scores >= cut), labels, weights)['f1'] for cut in scores):.3f}"
+        return f"F1 {max(f1_at(cut, scores, labels, weights) for cut in scores):.3f}"
     draws = np.random.default_rng(0).integers(len(labels), size=(RESAMPLES, len(labels)))
     low, high = np.percentile(
         [pair_scores(scores[at], labels[at], weights[at])["f1"] for at in draws], [2.5, 97.5]
@@ -74,6 +82,7 @@ def describe(found: CloneSet, share: float, score: Scorer, is_probability: bool)
     even = pair_scores(scores, labels, np.where(labels, 1 / labels.mean(), 1 / (1 - labels.mean())))
     return (
         f"F1 {pair_scores(scores, labels, weights)['f1']:.3f} ({low:.2f} to {high:.2f}), "
+        f"{f1_at(1 - share, scores, labels, weights):.3f} given the share of clones, "
         f"calibration error at even odds {even['calibration_error']:.3f}"
     )
 

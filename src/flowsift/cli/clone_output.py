@@ -72,8 +72,8 @@ def show(found: Clones, listed: int, known: int, folder: Path) -> None:
     print(summary(found, known))
     if len(found.groups) > listed:
         notice(f"These are the first {listed:,}; -k lists more.")
-    for line in omissions(found):
-        notice(line)
+    for omission in omissions(found):
+        notice(omission)
     for entry in found.skipped[:_SKIPS_NAMED]:
         notice(f"Skipped {entry.path} ({entry.reason})")
     if len(found.skipped) > _SKIPS_NAMED:

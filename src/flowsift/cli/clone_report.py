@@ -13,7 +13,7 @@ from flowsift.cli.console import printable
 from flowsift.tasks.clones.groups import KINDS, Clones, Group, Member
 
 # Beyond these the page would be too large to open. It still lists every member.
-GROUPS_WITH_CODE, PAIRS_A_GROUP, MAX_LINES = 300, 5, 1000
+GROUPS_WITH_CODE, PAIRS_A_GROUP, MAX_LINES = 300, 3, 1000
 
 _WORD = re.compile(r"\w+|\S")
 
@@ -62,7 +62,7 @@ def _side_by_side(left: Member, right: Member) -> Comparison:
     texts = [[word.group() for word in side] for side in words]
     shared: list[tuple[int, int]] = []
     is_rewritten = right.match is not None and right.match.kind == "rewritten"  # Then nearly all differs.
-    for tag, left_start, left_end, right_start, right_end in Levenshtein.opcodes(*texts):
+    for tag, left_start, left_end, right_start, right_end in Levenshtein.opcodes(*texts).as_list():
         if tag == "equal":
             shared += zip(range(left_start, left_end), range(right_start, right_end), strict=True)
         elif not is_rewritten:

@@ -71,9 +71,7 @@ def train(
         rate = 1e-4 if start.network.config.width < _PAPERS_WIDTH else 2e-5
     schedule = Schedule.covering(len(pairs.pairs) * epochs / batch, steps, rate, validations)
     settings = CloneSettings(token_slots=token_slots, node_slots=node_slots)
-    task = PairTask(
-        start, settings, pairs, held_out, schedule.batches, PairOptions(batch, seed, implied_pairs)
-    )
+    task = PairTask(start, settings, pairs, held_out, schedule, PairOptions(batch, seed, implied_pairs))
     run_training(task, schedule, out, as_json)
 
 

@@ -76,4 +76,4 @@ def _grams(outline: NDArray[np.uint32], length: int) -> NDArray[np.uint32]:
 
 @cache
 def _multipliers() -> NDArray[np.uint32]:
-    return _grams(np.arange(1, BANDS * BAND_WIDTH + 3, dtype=np.uint32), 3) | 1
+    return _grams(np.arange(1, BANDS * BAND_WIDTH + 3, dtype=np.uint32), 3) | np.uint32(1)

@@ -8,14 +8,15 @@ from flowsift.tasks.clones.groups import Group
 from flowsift.tasks.clones.matcher import Matcher, Snippet, logit
 
 CALLS_A_SIDE = 500
-# In log odds, for a pair that is barely a match or none. Without room, hardly a token could go.
-ROOM = 1.5
+KEPT = 0.6  # of a match's log odds. Keeping the bare verdict often takes no more than one rare constant.
+ROOM = 1.5  # in log odds, below those of a pair that is no match
 
 
 def explain_pair(matcher: Matcher[Any], first: Snippet, second: Snippet) -> tuple[Reduction, Reduction]:
     """Each side's remainder still matches the whole of the other, and the two remainders match each other."""
     read = matcher.read([first, second])
-    floor = min(logit(matcher.probabilities(read, [(0, 1)])[0]) - ROOM, 0)
+    log_odds = logit(matcher.probabilities(read, [(0, 1)])[0])
+    floor = KEPT * log_odds if log_odds > 0 else log_odds - ROOM
 
     def shrink(side: Snippet, others: list[Any]) -> Reduction:
         def margins(codes: list[str]) -> list[float]:

@@ -44,7 +44,7 @@ def read_arrays(path: Path) -> dict[str, NDArray[Any]]:
 
 
 def unit(vector: NDArray[Any]) -> Floats:
-    return (vector / max(float(vector @ vector) ** 0.5, 1e-9)).astype(np.float32)
+    return np.asarray(vector / max(float(vector @ vector) ** 0.5, 1e-9), np.float32)
 
 
 def sigmoid(log_odds: NDArray[Any]) -> NDArray[np.float64]:

@@ -53,7 +53,8 @@ class Bag(NamedTuple):
     @property
     def size(self) -> float:
         """The log of how many different operations there are."""
-        return float(np.log(3 + np.count_nonzero(self.ids >> BUCKET_BITS == _FAMILY_NUMBERS["shape"])))
+        shapes = np.count_nonzero(self.ids >> BUCKET_BITS == _FAMILY_NUMBERS["shape"])
+        return float(np.log(3 + shapes, dtype=np.float32))  # as precise as it is stored
 
 
 class Profile(NamedTuple):
@@ -82,7 +83,9 @@ class ProfileModel(Matcher[Profile]):
         self.mix = Mix(**self.settings.mix)
         self._stored = read_arrays(folder / WEIGHTS)
         self._families = np.array([self.settings.families.get(name, 1) for name in FAMILIES], np.float32)
-        self._scales = np.repeat(np.float32([self.mix.meaning, self.mix.wording]), len(self._stored["shift"]))
+        self._scales = np.repeat(
+            np.array([self.mix.meaning, self.mix.wording], np.float32), len(self._stored["shift"])
+        )
         self.identity = f"{crc32((folder / WEIGHTS).read_bytes(), crc32(self._families.tobytes())):08x}"
 
     @cached_property
@@ -106,9 +109,7 @@ class ProfileModel(Matcher[Profile]):
         meaning = (weights[is_known] * stored["scales"][rows]) @ stored["table"][rows].astype(np.float32)
         wording = stored["map"] @ search_vector + stored["shift"]
         weights = unit(weights * self._families[bag.ids >> BUCKET_BITS])
-        return Profile(
-            language, np.float32(bag.size), bag.ids, weights, np.hstack([unit(meaning), unit(wording)])
-        )
+        return Profile(language, bag.size, bag.ids, weights, np.hstack([unit(meaning), unit(wording)]))
 
     def probabilities(self, read: Sequence[Profile], pairs: Pairs) -> NDArray[np.float64]:
         return sigmoid(np.array([self.log_odds(read[first], read[second]) for first, second in pairs]))

@@ -116,7 +116,8 @@ class Stock:
                 self._progress("Reading", done, len(paths))
 
     def _bags(self, entries: list[Entry]) -> dict[Entry, Bag]:
-        numbered, bags, done = list(enumerate(map(self.snippet, entries))), {}, 0
+        bags: dict[Entry, Bag] = {}
+        numbered, done = list(enumerate(map(self.snippet, entries))), 0
         for batch in in_batches(_bag, numbered, lambda item: len(item[1].code), self._workers):
             bags |= {entries[number]: bag for number, bag in batch if bag}
             done += len(batch)

@@ -154,10 +154,10 @@ class _Surveyor:
         if not marks:
             return
         above = [(comment_above(parsed, whole_definition(one.node)), one.span) for one in self._functions]
-        lines = [(*(parsed.position(at)[0] for at in one.span), one.span) for one in self._functions]
+        lines = [([parsed.position(at)[0] for at in one.span], one.span) for one in self._functions]
         for comment, mark in marks:
             line, _ = parsed.position(comment.start)
-            owners = [span for first, last, span in lines if first <= line <= last]
+            owners = [span for (first, last), span in lines if first <= line <= last]
             owners += [span for run, span in above if run and run.start <= comment.start < run.end]
             yield from [Span(0, len(parsed.code))] if mark.group(1) else owners[-1:]
 

@@ -27,9 +27,10 @@ from flowsift.training.clones.data import CloneSet, Pair
 from flowsift.training.clones.scores import pair_scores
 from flowsift.training.encoder_task import EncoderTask, Start
 from flowsift.training.examples import Example
+from flowsift.training.loop import Schedule
 from flowsift.training.sampling import plan_batches
 
-NEW_HEAD_PACE = 30  # A head from scratch learns this many times as fast as the encoder.
+NEW_HEAD_RATE = 3e-3  # At the encoder's rate, a head from scratch would need many thousands of steps.
 
 _FUNCTIONS_AT_ONCE = 256
 
@@ -53,7 +54,7 @@ class PairTask(EncoderTask):
         settings: CloneSettings,
         train: CloneSet,
         valid: CloneSet,
-        batches: int,
+        schedule: Schedule,
         options: PairOptions,
     ) -> None:
         for name, part in (("training", train), ("validation", valid)):
@@ -66,12 +67,12 @@ class PairTask(EncoderTask):
         super().__init__(start, examples, (one.code for one in valid.snippets), tuned_for="clones")
         self.settings, self._train, self._valid, self._options = settings, train, valid, options
         self.head = (start.weights and load_head(start.weights)) or _new_head(
-            self.network.config.width, options.seed
+            self.network.config.width, max(NEW_HEAD_RATE / (schedule.rate or 1), 1), options.seed
         )
         self.model = nn.ModuleDict({"network": self.network, "head": self.head})
         slots = {"token slots": settings.token_slots, "node slots": settings.node_slots}
         self.facts = {"task": "clones", "pairs": len(train.pairs), **asdict(options), **self.facts, **slots}
-        self._plan = plan_batches([""] * len(train.pairs), options.batch, batches, options.seed)
+        self._plan = plan_batches([""] * len(train.pairs), options.batch, schedule.batches, options.seed)
         self._labels = ImpliedLabels(train)
         self._window = cache(self._read)
 
@@ -143,23 +144,27 @@ class ImpliedLabels:
 class _Magnified(nn.Module):
     """Adam moves every weight about equally far, so a weight that is stored small learns fast."""
 
+    def __init__(self, pace: float) -> None:
+        super().__init__()
+        self.pace = pace
+
     def forward(self, stored: Tensor) -> Tensor:
-        return stored * NEW_HEAD_PACE
+        return stored * self.pace
 
     def right_inverse(self, weight: Tensor) -> Tensor:
-        return weight / NEW_HEAD_PACE
+        return weight / self.pace
 
 
-def _new_head(width: int, seed: int) -> PairHead:
+def _new_head(width: int, pace: float, seed: int) -> PairHead:
     torch.manual_seed(seed)
     head = PairHead(width)
     for layer in (head.dense, head.out_proj):
         for name in ("weight", "bias"):
-            parametrize.register_parametrization(layer, name, _Magnified())
+            parametrize.register_parametrization(layer, name, _Magnified(pace))
     return head
 
 
-@torch.enable_grad()  # type: ignore[no-untyped-call]
+@torch.enable_grad()
 def _platt(log_odds: Tensor, is_clone: Tensor) -> tuple[float, float]:
     """The scale and offset that make the probabilities fit the labels. Soft labels keep the scale finite."""
     clones, others = is_clone.sum(), (~is_clone).sum()

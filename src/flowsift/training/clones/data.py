@@ -32,8 +32,8 @@ class CloneSet:
         """These pairs alone, and only the snippets that they name."""
         numbers: dict[int, int] = {}
         renumbered = [
-            Pair(*(numbers.setdefault(side, len(numbers)) for side in pair[:2]), pair.is_clone)
-            for pair in pairs
+            Pair(numbers.setdefault(first, len(numbers)), numbers.setdefault(second, len(numbers)), is_clone)
+            for first, second, is_clone in pairs
         ]
         snippets, names = [self.snippets[at] for at in numbers], [self.names[at] for at in numbers]
         return replace(self, snippets=snippets, names=names, pairs=renumbered)
