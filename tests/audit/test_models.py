@@ -34,6 +34,15 @@ def test_overlap_is_the_share_of_the_kept_tokens_among_as_many_with_most_attenti
     assert (record.overlap, record.overlap_of_removable) == (0.5, 0)
 
 
+@pytest.mark.parametrize(
+    ("label", "truth", "right"),
+    [(1, "True", True), (False, "0.0", True), ("caf\u00e9", "cafe\u0301 ", True), ("v1", "v1.0", False)],
+)
+def test_a_label_is_right_however_the_data_spells_it(label, truth, right):
+    subject = BlackBox(lambda _: lambda programs: [label] * len(programs))
+    assert examine(Rules(), Sample(1, "", "a", None, truth), subject).right is right
+
+
 def test_the_encoder_chooses_and_scores_with_its_attention():
     record = examined(ModelChoice(labels=["hashCode", "close"]), truth="close")
     assert (record.label, record.right, record.needed) == ("hashCode", False, ["hashCode", ";"])

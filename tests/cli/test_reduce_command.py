@@ -86,6 +86,16 @@ def test_the_bundled_model_explains_a_query(run):
     assert "needle" in result["code"] and result["score"] >= result["threshold"]
 
 
+def test_the_bundled_namer_and_misuse_model_are_taken_by_name(run):
+    Path("A.java").write_text("public String toString() { return name + size; }")
+    assert "METHOD_NAME" in json.loads(run("A.java --model name --json")[1])["code"]
+    Path("area.py").write_text(area := "def area(width, height):\n    return width * width\n")
+    result = json.loads(run("area.py --model misuse --json")[1])
+    assert (result["label"], result["must_parse"]) == ("width at 2:20 should be height", False)
+    Path("area.py").write_text(area * 2)
+    assert "takes one function, and area.py has 2" in run("area.py --model misuse")[2]
+
+
 def test_ctrl_c_prints_the_best_so_far(run):
     status, out, _ = run("f.py --model toy:impatient --json")
     result = json.loads(out)

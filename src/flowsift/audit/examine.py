@@ -1,6 +1,7 @@
 """Reduce one program, and make its record."""
 
 import time
+import unicodedata
 from collections.abc import Hashable, Sequence
 from dataclasses import replace
 
@@ -34,9 +35,10 @@ def examine(rules: Rules, sample: Sample, subject: Subject) -> Record:
         threshold=rules.threshold,
         cut=question.cut,
     )
+    present = [wish for wish in rules.protect if wish in program.texts]
     started = time.process_time()
     try:
-        result = question.reduce(**vars(rules) | {"protect": _present(rules.protect, program)})
+        result = question.reduce(**vars(replace(rules, protect=present)))
     except BelowFloorError as error:
         record = replace(record, reason=str(error), score_before=error.score)
         return _with_label(record, LOW if error.label is None else error.label, question)
@@ -55,10 +57,6 @@ def tokenised(code: str, language: str | None, rules: Rules, protect: Sequence[S
     program = Program(code, language, "word" if rules.unit == "word" else "token", protect=protect)
     program.protected |= {unit for unit, text in enumerate(program.texts) if text in rules.protect}
     return program
-
-
-def _present(wishes: Sequence[str], program: Program) -> list[str]:
-    return [wish for wish in wishes if wish in program.texts]
 
 
 def _texts(program: Program, units: set[int]) -> list[str]:
@@ -96,7 +94,7 @@ def _with_label(record: Record, label: Hashable, question: Question) -> Record:
 
 def _plain(label: str) -> str:
     """1, 1.0 and true are one label, as JSON, Parquet and Python each spell it."""
-    label = label.strip()
+    label = unicodedata.normalize("NFC", label.strip())
     whole = label.removesuffix(".0")
     return {"true": "1", "false": "0"}.get(label.lower(), whole if whole.lstrip("-").isdecimal() else label)
 

@@ -153,7 +153,8 @@ def _scatter(
 def _trend(x: Floats, y: Floats) -> str:
     if len(x) < _LEAST_FOR_TREND or x.min() == x.max():
         return ""
-    at = np.linspace(x.min(), x.max(), _TREND_POINTS)
+    # Only where there are points: in a gap between them the fit would swing wildly.
+    at = np.unique([x[np.abs(x - mark).argmin()] for mark in np.linspace(x.min(), x.max(), _TREND_POINTS)])
     line = zip(at * WIDTH, (1 - loess(x, y, at).clip(0, 1)) * HEIGHT, strict=True)
     return "M" + "L".join(f"{a:.1f} {b:.1f}" for a, b in line)
 

@@ -123,7 +123,7 @@ def _files(root: Path, only: str | None, output: Path) -> Iterator[Row | Skipped
             yield Skipped(file.path, "no grammar")
             continue
         try:
-            yield Row({"id": file.path}, file.read(), language and language.name)
+            yield Row({"id": file.path}, file.read(), language.name if language else None)
         except FlowsiftError as error:
             yield Skipped(file.path, str(error))
         except OSError as error:

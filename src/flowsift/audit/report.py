@@ -57,7 +57,7 @@ def caveats(audit: Audit) -> list[str]:
         ),
         "are longer than the model's window, so it read only their start": sum(one.cut for one in reduced),
         "have the prediction of the empty program, so no part of their code explains it; "
-        "a floor on the probability asks for more": sum(one.empty_suffices for one in reduced),
+        "a higher floor or threshold asks for more": sum(one.empty_suffices for one in reduced),
     }
     said = [f"{count:,} of the programs {what}." for what, count in counts.items() if count]
     for token in audit.rules.protect:

@@ -59,6 +59,8 @@ def reduce(
     # Whatever a user's model prints must not end up in the result.
     with output_to_stderr(), live_progress() as on_progress:
         choice = shared.model_choice(model, command, query, labels, device)
+        if choice.takes_one_function:
+            _check_one_function(file, code, language)
         subject = choice.load(timeout, file.name)
         result = subject.pose(code, language).reduce(
             must_parse,
@@ -94,6 +96,17 @@ def _language(file: Path, name: str | None) -> str | None:
         return None
     language = language_of(file) if name is None else get_language(name)
     return language.name if language else None
+
+
+def _check_one_function(file: Path, code: str, language: str | None) -> None:
+    from flowsift.syntax import functions, parse
+
+    spans = [function.span for function in functions(parse(code, language))] if language else []
+    if any(span.start >= spans[0].end for span in spans):
+        raise FlowsiftError(
+            f"this model takes one function, and {file} has {len(spans)}: use `flowsift audit`, "
+            "or --explain with `flowsift name` or `flowsift misuse`"
+        )
 
 
 def _check_outputs(file: Path, outputs: list[Path]) -> None:

@@ -30,13 +30,14 @@ class Question:
         """Takes the options of `flowsift.reduce`. What it is told to protect comes on top of its own."""
         if self.threshold_for and options.get("threshold") is None:
             options["threshold"] = self.threshold_for(self.code)
+        options.setdefault("hint", self.hint)
         return reduce(
             self.code,
             self.predict,
             self.language,
             self.must_parse if must_parse is None else must_parse,
             protect=[*self.protect, *protect],
-            **{"hint": self.hint} | options,
+            **options,
         )
 
 

@@ -81,6 +81,10 @@ class ModelChoice:
         return hashlib.sha256(checks.encode()).hexdigest()[:16]
 
     @property
+    def takes_one_function(self) -> bool:
+        return self._kind == "task"
+
+    @property
     def _kind(self) -> Literal["command", "encoder", "function", "task", "classifier"]:
         if self.command is not None:
             return "command"
