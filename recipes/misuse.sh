@@ -29,5 +29,5 @@ for kind in transformer graph; do
     flowsift train misuse "$work/corpus" -o "$work/$kind" --scratch $kind --steps 1200 --validations 1
 done
 
-flowsift train misuse "$work/corpus" -o "$work/bundled" --scratch graph --steps 6000
+flowsift train misuse "$work/corpus" -o "$work/bundled" --scratch graph --steps 4500 --validations 2
 cp "$work"/bundled/{task.json,flowsift.onnx} "$here/../src/flowsift/bundled/misuse"

@@ -11,6 +11,9 @@ if TYPE_CHECKING:
     from flowsift.reduction import reduce
     from flowsift.tasks.clones import compare, find_clones
     from flowsift.tasks.embed import embed
+    from flowsift.tasks.generation.refine import Refiner
+    from flowsift.tasks.generation.translate import Translator
+    from flowsift.tasks.misuse import find_misuse
     from flowsift.tasks.naming import Namer
     from flowsift.tasks.search import Index
 
@@ -19,10 +22,13 @@ __all__ = [
     "FlowsiftError",
     "Index",
     "Namer",
+    "Refiner",
+    "Translator",
     "compare",
     "data_flow",
     "embed",
     "find_clones",
+    "find_misuse",
     "reduce",
 ]
 
@@ -31,9 +37,12 @@ _HOMES = {
     "Encoder": "flowsift.model.encoder",
     "Index": "flowsift.tasks.search",
     "Namer": "flowsift.tasks.naming",
+    "Refiner": "flowsift.tasks.generation.refine",
+    "Translator": "flowsift.tasks.generation.translate",
     "compare": "flowsift.tasks.clones",
     "data_flow": "flowsift.flow",
     "find_clones": "flowsift.tasks.clones",
+    "find_misuse": "flowsift.tasks.misuse",
     "embed": "flowsift.tasks.embed",
     "reduce": "flowsift.reduction",
 }

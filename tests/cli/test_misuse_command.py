@@ -86,7 +86,7 @@ def test_whatever_is_left_out_is_counted(tree):
         ("odd.py", 1103, "syntax error"),
     ]
     assert (report.functions, len(report.results), report.other_languages) == (3, 1, {"java": 1})
-    assert "only Python is checked, so not 1 file: 1 java" in run(tree).stderr
+    assert "Only Python is checked, so not 1 file: 1 java" in run(tree).stderr
 
 
 def test_processes_find_the_same(tree, monkeypatch):

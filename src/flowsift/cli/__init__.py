@@ -5,11 +5,14 @@ import sys
 
 import typer
 
+from flowsift.cli.audit import audit
 from flowsift.cli.clones import clones, compare
 from flowsift.cli.console import notice
 from flowsift.cli.corpus import corpus
 from flowsift.cli.embed import embed
 from flowsift.cli.flow import flow
+from flowsift.cli.generate import refine, translate
+from flowsift.cli.misuse import misuse
 from flowsift.cli.name import name
 from flowsift.cli.reduce import reduce
 from flowsift.cli.search import index, mcp, search
@@ -30,8 +33,12 @@ app.command()(flow)
 app.command()(embed)
 app.command()(clones)
 app.command()(compare)
+app.command()(translate)
+app.command()(refine)
 app.command()(name)
+app.command()(misuse)
 app.command()(reduce)
+app.command()(audit)
 app.command()(corpus)
 app.add_typer(train, name="train")
 app.add_typer(evaluate, name="eval")

@@ -6,17 +6,13 @@ from dataclasses import asdict
 from pathlib import Path
 from typing import Any
 
-from flowsift.cli.console import notice, printable
+from flowsift.cli.console import counted, notice, printable
 from flowsift.cli.evidence import evidence_json, print_evidence
 from flowsift.cli.sarif import Finding, Place, sarif
 from flowsift.tasks.clones.groups import KINDS, Clones, Group, Match, Member
 
 _MEMBERS_SHOWN = 8
 _SKIPS_NAMED = 5
-
-
-def counted(number: int, noun: str) -> str:
-    return f"{number:,} {noun}{'' if number == 1 else 's'}"
 
 
 def headline(group: Group) -> str:

@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, Annotated, NamedTuple
 
 from typer import Argument, Exit, Option
 
-from flowsift.cli.console import notice, print_json, printable
+from flowsift.cli.console import counted, notice, print_json, printable
 from flowsift.cli.evidence import evidence_json, print_evidence
 from flowsift.cli.search import Json, Tree
 from flowsift.errors import FlowsiftError
@@ -108,7 +108,7 @@ def clones(
     known = 0
     if baseline and update_baseline:
         Baseline.of(found).save(baseline)
-        notice(f"Wrote {clone_output.counted(len(found.groups), 'group')} to {baseline}.")
+        notice(f"Wrote {counted(len(found.groups), 'group')} to {baseline}.")
     elif accepted:
         new = [group for group in accepted.mark(found).groups if group.is_new]
         known, found = len(found.groups) - len(new), replace(found, groups=new)

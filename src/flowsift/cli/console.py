@@ -38,6 +38,10 @@ def notice(message: str) -> None:
     print(printable(message), file=sys.stderr)
 
 
+def counted(number: int, noun: str) -> str:
+    return f"{number:,} {noun}{'' if number == 1 else 's'}"
+
+
 def report_skipped(named: Sequence[tuple[str, str]], total: int, names_the_rest: str) -> None:
     """Some of the `total` paths that were left out, each with its reason."""
     for path, reason in named:

@@ -1,14 +1,13 @@
 """`flowsift misuse`."""
 
 import json
-from collections import Counter
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 from zlib import crc32
 
 from typer import Argument, Exit, Option
 
-from flowsift.cli.console import notice, print_json, printable
+from flowsift.cli.console import counted, notice, print_json, printable, report_skipped
 from flowsift.cli.evidence import evidence_json, print_evidence
 from flowsift.errors import FlowsiftError
 
@@ -111,16 +110,9 @@ def _print(alarm: "Alarm", file: Path, evidence: "Reduction | None") -> None:
 
 def _summarise(report: "Report") -> None:
     silenced = f", and {report.ignored:,} silenced by a comment" if report.ignored else ""
-    notice(f"{_counted(len(report.results), 'alarm')} in {_counted(report.functions, 'function')}{silenced}")
-    for one in report.skipped[:_SKIPS_NAMED]:
-        notice(f"skipped {one.path}{f':{one.line}' if one.line else ''}: {one.reason}")
-    if rest := Counter(one.reason.partition(":")[0] for one in report.skipped[_SKIPS_NAMED:]):
-        reasons = ", ".join(f"{count:,} {reason}" for reason, count in rest.most_common())
-        notice(f"skipped {rest.total():,} more, which --json lists: {reasons}")
+    notice(f"{counted(len(report.results), 'alarm')} in {counted(report.functions, 'function')}{silenced}")
+    named = [(f"{path}:{line}" if line else path, why) for path, why, line in report.skipped[:_SKIPS_NAMED]]
+    report_skipped(named, len(report.skipped), "--json")
     if others := report.other_languages:
         languages = ", ".join(f"{count:,} {name}" for name, count in others.most_common())
-        notice(f"only Python is checked, so not {_counted(others.total(), 'file')}: {languages}")
-
-
-def _counted(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'' if count == 1 else 's'}"
+        notice(f"Only Python is checked, so not {counted(others.total(), 'file')}: {languages}")

@@ -2,12 +2,15 @@
 
 from typing import NamedTuple
 
+from flowsift.errors import FlowsiftError
 from flowsift.flow.graph import edges_of
 from flowsift.flow.names import resolve
 from flowsift.flow.program import DEFINE, READ, Access, Edge, Program, Region
 from flowsift.flow.tables import rules_of, table_of
 from flowsift.flow.walk import Walk
 from flowsift.syntax import Parsed
+
+MAX_PAIRS = 200_000  # of an occurrence and a name
 
 
 class PossibleFlow(NamedTuple):
@@ -21,8 +24,12 @@ class PossibleFlow(NamedTuple):
 def possible_flow(parsed: Parsed) -> PossibleFlow:
     """Renaming a read moves no definition, so one analysis will do in which each read reads every name."""
     program = Walk(parsed, table_of(parsed.language), rules_of(parsed.language)).run()
-    variables, _ = resolve(program)
-    names = {variable.accesses[0].name for variable in variables if variable.owner.parent}
+    variables = [variable for variable in resolve(program)[0] if variable.owner.parent]
+    names = {variable.accesses[0].name for variable in variables}
+    if (count := sum(len(variable.accesses) for variable in variables)) * len(names) > MAX_PAIRS:
+        raise FlowsiftError(
+            f"too long: {len(names):,} variables times {count:,} occurrences, limit {MAX_PAIRS:,}"
+        )
     actions = _read_every_name(program, names)
     assignments, program.assignments = program.assignments, []
     offsets = {byte: parsed.offset(byte) for byte in actions}

@@ -7,10 +7,11 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from flowsift import FlowsiftError
 from flowsift.flow import closures
 from flowsift.tasks.misuse import slots
 from flowsift.tasks.misuse.inputs import inputs
-from flowsift.tasks.misuse.reading import MAX_SLOTS, TooLongError, read
+from flowsift.tasks.misuse.reading import MAX_SLOTS, read
 
 PLAIN = "def f(a, b):\n    c, d = g(a, key=[b, 1])\n    if c is None:\n        return 'x y'\n    return d\n"
 REAL = [
@@ -64,8 +65,13 @@ def test_uses_are_found_in_f_strings_but_not_in_attributes_or_keywords():
     "body", ["g(a, b);" * (MAX_SLOTS // 3), "f'" + "{a}" * MAX_SLOTS + "'"], ids=["calls", "fields"]
 )
 def test_a_function_past_the_limit_is_refused_and_not_cut(body):
-    with pytest.raises(TooLongError, match="limit 3,000"):
+    with pytest.raises(FlowsiftError, match="limit 3,000"):
         read(f"def f(a, b): {body}")
+
+
+def test_so_is_one_with_too_many_variables():
+    with pytest.raises(FlowsiftError, match="501 variables"):
+        read("def f(v0):\n" + "".join(f"    v{at + 1} = v{at}\n" for at in range(500)))
 
 
 def test_many_brackets_are_no_length():

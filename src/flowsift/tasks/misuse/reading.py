@@ -19,15 +19,11 @@ from flowsift.syntax.words import split_words
 from flowsift.tasks.misuse.slots import NAME, Slot, rough_length, slots, tokens
 
 BUCKETS = 16_384  # every text is hashed into one table, whose row 0 stands for none
-MAX_SLOTS = 3_000  # some 700 lines; attention takes memory by the square
+MAX_SLOTS = 3_000  # some 700 lines, and 2 GB: attention takes memory by the square
 
 Numbers = NDArray[np.int16]
 
 _STRING_START = 40  # characters of a string that are read
-
-
-class TooLongError(FlowsiftError):
-    pass
 
 
 class Columns(NamedTuple):
@@ -102,7 +98,7 @@ def bucket(text: str) -> int:
 
 def _check_length(length: int) -> None:
     if length > MAX_SLOTS:
-        raise TooLongError(f"too long: about {length:,} names and literals, limit {MAX_SLOTS:,}")
+        raise FlowsiftError(f"too long: about {length:,} names and literals, limit {MAX_SLOTS:,}")
 
 
 def _encode(row: list[Slot], actions: list[int], flow: PossibleFlow) -> Reading:
