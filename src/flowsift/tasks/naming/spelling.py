@@ -16,7 +16,7 @@ _JAVA_KEYWORDS = frozenset(
 
 def spell(words: Sequence[str], language: Language) -> str:
     if language.name in _SNAKE_CASE:
-        return "_".join(words)
+        return "".join(word if word.isdigit() else f"_{word}" for word in words).removeprefix("_")
     plain = 0 if language.name in _PASCAL_CASE else 1
     return "".join([*words[:plain], *map(str.capitalize, words[plain:])])
 
