@@ -12,6 +12,7 @@ from flowsift.tasks.generation.fidelity import differences, leftovers
 from flowsift.tasks.generation.layout import lay_out
 from flowsift.tasks.generation.lowering import lowered
 from flowsift.tasks.generation.patching import patch
+from flowsift.tasks.generation.remainder import remainder
 
 GREET = """@Deprecated
 void greet(String who, Door door) {
@@ -136,8 +137,20 @@ def test_the_check_finds_what_a_translation_changed(old, new, lost, added):
     assert (found.lost, found.added) == (lost, added)
 
 
+def test_a_call_of_the_base_constructor_is_the_same_in_both():
+    assert not differences("A(int n) {super(n);}", "A(int n): base(n){}", Job.TO_CSHARP)
+
+
+def test_a_directive_is_marked_above_its_line():
+    code = "class A {\n  #region Sums\n  #endregion\n}"
+    assert [(one.kind, code[one.start]) for one in remainder(parse(code, "c_sharp"), set())][1:] == [
+        ("directive", "#")
+    ]
+
+
 def test_words_of_the_other_language_are_found_outside_literals():
     assert leftovers('boolean F(){return G(x -> "final");}', Job.TO_CSHARP) == ["->", "boolean"]
+    assert leftovers('boolean f() {return name != "a";}', Job.TO_JAVA) == ['!=""']
     assert leftovers("List<int> f(string s, Object object) {return object;}", Job.TO_JAVA) == [
         "int",
         "string",

@@ -31,11 +31,14 @@ _FOREIGN = {
     ),
     Job.TO_JAVA: re.compile(
         r"\b(bool|foreach|typeof|nameof|uint|ulong|ushort|sbyte|decimal|Console)\b"
-        r"|\b(string|object)(?= [\w<>\[])(?! instanceof)"
+        r"|\b(string|object)(?= [\w<>\[])(?! instanceof)|\bstring(?= \.)"
         r"|(?<=\w < )(int|long|double|float|char|byte|boolean)(?= [,>])"
+        r'|[=!]= ""|"" [=!]='  # Java would compare the references
     ),
 }
 _THROWS = re.compile(r"(?<=\))\s*throws\s[\w\s.,]+(?=\{)")
+_INITIALISER = re.compile(r"[^{]*\)\s*:\s*(base|this)\b")  # a statement, in Java
+_OVERRIDES = re.compile(r"@Override|\b(toString|equals|hashCode) ?\(")
 _TYPE_BRACKETS = re.compile(r"<(?:[\w\s.,?\[\]]|<[\w\s.,?\[\]<]*>)*>")
 
 
@@ -59,6 +62,7 @@ class Contents:
     def of(cls, line: str) -> "Contents":
         found = cls(Counter(), Counter(), Counter(), set())
         line = _THROWS.sub("", line)
+        found.logic[";"] += bool(_INITIALISER.match(line))
         brackets = {at for match in _TYPE_BRACKETS.finditer(line) for at in range(*match.span())}
         for match in TOKEN.finditer(line):
             text = match.group()
@@ -96,9 +100,14 @@ def differences(source: str, output: str, job: Job) -> Differences:
 
 
 def leftovers(output: str, job: Job) -> list[str]:
-    """Words of the source's language that the other one's grammar lets pass."""
-    code = " ".join(match.group() for match in TOKEN.finditer(output) if match.lastgroup != "literal")
+    """What belongs to the source's language, though the other one's grammar lets it pass."""
+    code = " ".join('""' if match.group()[-1] == '"' else match.group() for match in TOKEN.finditer(output))
     return sorted({"".join(match.group().split()) for match in _FOREIGN[job].finditer(code)})
+
+
+def guesses_override(source: str, output: str) -> bool:
+    """The training pairs say `override` where only the method's class would show it."""
+    return "override " in output.partition("(")[0] and not _OVERRIDES.search(source.partition("{")[0])
 
 
 def _spellings(name: str, called: bool, job: Job) -> set[str]:

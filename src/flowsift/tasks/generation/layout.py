@@ -77,7 +77,8 @@ def _structure(output: Parsed) -> tuple[dict[int, int], set[int]]:
     """The depth of each token that begins a line, and the tokens that need a space, both by their starts."""
     own_line = output.language.name == "c_sharp"  # for an opening brace, and for `else`
     breaks: dict[int, int] = {}
-    spaced, depths = set[int](), {output.root.id: 0}
+    is_in_class = bool(output.frame.before) and not own_line  # C#'s class body is not among _BODIES
+    spaced, depths = set[int](), {output.root.id: -is_in_class}
     for node in nodes_of(output.root):
         depth, children = depths[node.id], node.children
         for at, child in enumerate(children):

@@ -38,6 +38,9 @@ def patch(abstraction: Abstraction, output: str) -> Patch | None:
         left = spelt[kept.target + kept.size - 1] if kept.target + kept.size else "("
         right = spelt[following.target] if following.target < len(spelt) else ")"
         at = spans[first].start if first < len(spans) else len(abstraction.code)
+        if len(removed) == len(added) == 1 and bool(_NAME.match(removed[0])) == bool(_NAME.match(added[0])):
+            code = code[:at] + added[0] + code[spans[first].end :]  # with the spacing that it had
+            continue
         for start, end in reversed(_runs(abstraction.code, spans[first:last]) or [Span(at, at)]):
             code = _splice(code[:start], added if start == at else [], code[end:], left, right)
     return Patch(code, ", ".join(reversed(changes)))

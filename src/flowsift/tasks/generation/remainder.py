@@ -52,6 +52,8 @@ def _declarations(parsed: Parsed, method_starts: set[int]) -> Iterator[tuple[str
         node = pending.pop()
         (start, end), body = parsed.span(node), node.child_by_field_name("body")
         kind = node.type.removesuffix("_declaration")
+        if kind.startswith("preproc"):  # the grammar leaves the "#" outside
+            start = parsed.code.rfind("#", 0, start + 1)
         if node.type in _MEMBER_LISTS or node.type in ("preproc_if", "preproc_else", "preproc_elif"):
             condition = node.child_by_field_name("condition")
             pending += [child for child in reversed(node.named_children) if child != condition]

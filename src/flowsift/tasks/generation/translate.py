@@ -12,7 +12,7 @@ from flowsift.model.generation.jobs import Job
 from flowsift.predictors.subject import Question
 from flowsift.reduction import Reduction
 from flowsift.syntax import functions, get_language, parse
-from flowsift.tasks.generation.fidelity import TOKEN, differences, leftovers
+from flowsift.tasks.generation.fidelity import TOKEN, differences, guesses_override, leftovers
 from flowsift.tasks.generation.layout import MARK, lay_out
 from flowsift.tasks.generation.lines import flatten, replaced
 from flowsift.tasks.generation.lowering import lowered
@@ -141,9 +141,8 @@ def _best(code: str, candidates: Sequence[Candidate], job: Job) -> _Choice | str
     for candidate in candidates:
         if is_one_method(candidate.text, job.writes):
             found = differences(line, candidate.text, job)
-            choices.append(
-                _Choice(candidate, Doubts(found.lost, found.added, leftovers(candidate.text, job)))
-            )
+            added = found.added + ["override"] * guesses_override(line, candidate.text)
+            choices.append(_Choice(candidate, Doubts(found.lost, added, leftovers(candidate.text, job))))
 
     def merit(choice: _Choice) -> float:
         return math.log(choice.candidate.probability) - _DOUBT * sum(map(len, choice.doubts))

@@ -125,7 +125,8 @@ def _is_variable(words: Words, at: int) -> bool:
 _PRIMITIVES = frozenset("int long short byte char float double boolean ?".split())
 _KEYWORDS = frozenset(
     "synchronized if for while return new this super null true false else do try finally throw throws "
-    "break continue case default instanceof final class void static public private protected assert extends".split()
+    "break continue case default instanceof final class void static public private "
+    "protected assert extends".split()
 )
 _KINDS: list[tuple[Callable[[Words, int], Iterator[Slip]], float]] = [
     (_operators, 5),
