@@ -33,7 +33,7 @@ class Function:
 
 def functions(parsed: Parsed, *, anonymous: bool = False) -> list[Function]:
     """Functions with a body and, unless `anonymous`, a name; nested ones too, in source order."""
-    captured = QueryCursor(_function_query(parsed.language)).captures(parsed.root).get("function", [])
+    captured = find_nodes(_function_query(parsed.language), parsed.root)
     captured.sort(key=lambda node: node.start_byte)
     # One in 32 will do: it takes many deep functions to cost time.
     if any(_depth(parsed.root, node) > MAX_DEPTH for node in captured[31::32]):
@@ -46,6 +46,12 @@ def functions(parsed: Parsed, *, anonymous: bool = False) -> list[Function]:
             doc = docstring(parsed, node) or comment_above(parsed, whole)
             found.append(Function(name, parsed.span(whole), doc, node))
     return found
+
+
+def find_nodes(query: Query, root: Node) -> list[Node]:
+    cursor = QueryCursor(query)
+    cursor.set_max_start_depth(60_000)  # past 65,535 levels a query never lets go of a match, and crawls
+    return [node for nodes in cursor.captures(root).values() for node in nodes]
 
 
 def definition_name(parsed: Parsed, node: Node) -> str:
