@@ -27,10 +27,6 @@ def test_an_item_that_ends_its_process_fails_alone():
     assert found == {"1 + 1": 2, "2 + 2": 4}
 
 
-def test_an_item_that_hangs_fails_alone():
-    assert dict(outcomes(time.sleep, [600], timeout=0.2)) == {600: Crash("no answer within 0.2 s")}
-
-
 def test_what_a_job_raises_is_raised(tmp_path):
     with pytest.raises(FileNotFoundError):
         list(outcomes(os.stat, [tmp_path / "missing"]))

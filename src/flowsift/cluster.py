@@ -53,19 +53,15 @@ def outcomes(
     *,
     workers: int | None = None,
     scheduler: str | None = None,
-    timeout: float | None = None,
     threads: bool = False,
 ) -> Iterator[tuple[T, R | Crash]]:
     """Each item with its outcome, as they finish. What `job` raises is raised here.
 
-    `job` and the items are pickled. A worker keeps its process, so it can cache a model. `timeout` ends a
-    local worker that spends so many seconds on one item; a cluster's workers are not ours to end.
+    `job` and the items are pickled. A worker keeps its process, so it can cache a model.
     `threads` makes the local workers threads, for a job that only waits for a process of its own.
     """
     count = workers or cores()
-    pool: _Pool = (
-        _Cluster(scheduler) if scheduler else _Threads(count) if threads else _Processes(count, timeout)
-    )
+    pool: _Pool = _Cluster(scheduler) if scheduler else _Threads(count) if threads else _Processes(count)
     waiting = iter(items)
     running: dict[Future[R | Crash], T] = {}
     with closing(pool):
@@ -108,8 +104,8 @@ class _Threads:
 class _Processes:
     """An executor for each process, since a shared one fails all its items when one process dies."""
 
-    def __init__(self, count: int, timeout: float | None) -> None:
-        self._count, self._timeout = count, timeout
+    def __init__(self, count: int) -> None:
+        self._count = count
         self._idle: list[ProcessPoolExecutor] = []
         self._all: set[ProcessPoolExecutor] = set()
         self._lock, self._is_closed = threading.RLock(), False  # so that no process starts after `close`
@@ -124,9 +120,6 @@ class _Processes:
             try:
                 with self._lock:
                     future = executor.submit(work)
-                if not wait([future], self._timeout).done:
-                    self._end(executor)
-                    return Crash(f"no answer within {self._timeout:g} s")
                 result = future.result()
             except BrokenProcessPool:
                 self._end(executor)
