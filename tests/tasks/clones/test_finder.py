@@ -162,3 +162,9 @@ def test_the_neighbour_search_finds_close_rows_without_all_pairs(monkeypatch):
     rows = np.vstack([centres, centres + 0.3 * random.standard_normal(centres.shape, np.float32)])
     others, _ = neighbours.nearest(rows, np.arange(len(rows)))
     assert (others[:2000] == np.arange(2000, 4000)[:, None]).any(1).mean() > 0.98
+
+
+def test_a_long_function_without_logic_counts_only_if_identical(write):
+    table = "def codes():\n    return {" + ", ".join(f"'k{number}': {number}" for number in range(15)) + "}\n"
+    tree = write(a__py=table, b__py=table.replace("codes", "numbers"), c__py=table.replace("k", "x"))
+    assert paths(find_clones(tree, quick=True)) == [["a.py", "b.py"]]

@@ -19,7 +19,9 @@ from flowsift.tasks.clones.stock import Entry, Progress, Stock
 from flowsift.tasks.search.filters import Names, file_filter
 
 LEAST_LOGIC = 3  # below it a function only gets, sets or hands on
-MOST_TRIVIAL = 120  # tokens. A longer body is worth sharing even without logic, as a table is.
+MOST_TRIVIAL = (
+    40  # tokens. A longer body should not be there twice even without logic, as a table should not.
+)
 
 
 def find_clones(
@@ -60,12 +62,11 @@ def _find(
     entries = list(_worth_comparing(stock.entries(wanted, left_out), options, left_out))
     # In an order that follows from the code alone, so that moving a function changes nothing.
     entries.sort(key=lambda entry: (entry.unit.exact, entry.unit.key))
-    # Test cases resemble each other on purpose. Only one that repeats another is a fault.
-    cases = set() if options.tests else {entry for entry in entries if entry.unit.is_test_case(entry.path)}
-    left_out["test cases, unless identical"] = len(cases)
-    distinct = list({entry.unit.exact: entry for entry in entries if entry not in cases}.values())
+    formulaic = {entry for entry in entries if _is_formulaic(entry, options)}
+    left_out["test cases and long functions without logic, unless identical"] = len(formulaic)
+    distinct = list({entry.unit.exact: entry for entry in entries if entry not in formulaic}.values())
     clusters = Clusters(entries)
-    _join_renamed(clusters, entries, cases)
+    _join_renamed(clusters, entries, formulaic)
     _join_edited(clusters, distinct)
     textual = clusters.numbers()
     judge = Judge(stock, distinct, textual, matcher) if matcher else None
@@ -79,7 +80,7 @@ def _find(
     groups.sort(key=lambda group: -group.score)
     skipped = sorted(one for one in stock.skipped if wanted(one.path, file_language(Path(one.path).name)))
     others = [Identity(one.path, one.unit.name, one.unit.renamed) for one in entries if one not in codes]
-    return Clones(groups, len(entries) - len(cases), dict(+left_out), skipped, options, others)
+    return Clones(groups, len(entries) - len(formulaic), dict(+left_out), skipped, options, others)
 
 
 def _worth_comparing(entries: list[Entry], options: Options, left_out: Counter[str]) -> Iterator[Entry]:
@@ -94,11 +95,18 @@ def _worth_comparing(entries: list[Entry], options: Options, left_out: Counter[s
             yield entry
 
 
-def _join_renamed(clusters: Clusters, entries: list[Entry], cases: set[Entry]) -> None:
-    firsts: dict[tuple[str, str], Entry] = {}
+def _is_formulaic(entry: Entry, options: Options) -> bool:
+    """Such functions resemble each other on purpose. Only one that repeats another is a fault."""
+    is_case = entry.unit.is_test_case(entry.path) and not options.tests
+    return is_case or (entry.unit.logic < LEAST_LOGIC and not options.trivia)
+
+
+def _join_renamed(clusters: Clusters, entries: list[Entry], formulaic: set[Entry]) -> None:
+    firsts: dict[tuple[str, ...], Entry] = {}
     for entry in entries:
-        form = (entry.unit.renamed, entry.unit.strand if entry in cases else "")
-        clusters.join(firsts.setdefault(form, entry), entry)
+        form = (entry.unit.renamed, entry.unit.strand if entry in formulaic else "")
+        for key in (form, (entry.unit.exact,)):  # Two grammars can read the same tokens in two ways.
+            clusters.join(firsts.setdefault(key, entry), entry)
 
 
 def _join_edited(clusters: Clusters, distinct: list[Entry]) -> None:
