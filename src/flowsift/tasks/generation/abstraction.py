@@ -1,10 +1,11 @@
 """Java as the refinement data spells it: `VAR_1 . METHOD_1 ( STRING_1 ) ;`, and the way back."""
 
 import re
-from collections import Counter
-from collections.abc import Sequence
+from collections import Counter, defaultdict
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cache
+from itertools import count
 
 from flowsift.syntax import Span, Token, parse
 from flowsift.tasks.generation.idioms import IDIOMS
@@ -39,6 +40,7 @@ def abstract(code: str, like: Abstraction | None = None) -> Abstraction:
     meanings = dict(like.meanings) if like else {}
     meanings |= {text: text for text in texts if PLACEHOLDER.fullmatch(text)}
     known = {(word.partition("_")[0], text): word for word, text in meanings.items()}
+    numbers = defaultdict[str, Iterator[int]](lambda: count(1))
     words, spans, at = [], [], 0
     while at < len(found):
         size, word = _idiom_at(texts, at)
@@ -46,8 +48,8 @@ def abstract(code: str, like: Abstraction | None = None) -> Abstraction:
         if word or PLACEHOLDER.fullmatch(texts[at]) or not (kind := _kind(found[at], texts, at)):
             word = word or texts[at]
         elif not (word := known.get((kind, texts[at]))):
-            number = next(n for n in range(1, len(meanings) + 2) if f"{kind}_{n}" not in meanings)
-            word = known[kind, texts[at]] = f"{kind}_{number}"
+            numbered = (f"{kind}_{number}" for number in numbers[kind])
+            word = known[kind, texts[at]] = next(one for one in numbered if one not in meanings)
         meanings.setdefault(word, "".join(texts[at : at + size]))
         words.append(word)
         spans.append(span)

@@ -101,8 +101,11 @@ def differences(source: str, output: str, job: Job) -> Differences:
 
 def leftovers(output: str, job: Job) -> list[str]:
     """What belongs to the source's language, though the other one's grammar lets it pass."""
-    code = " ".join('""' if match.group()[-1] == '"' else match.group() for match in TOKEN.finditer(output))
-    return sorted({"".join(match.group().split()) for match in _FOREIGN[job].finditer(code)})
+    texts = [match.group() for match in TOKEN.finditer(output)]
+    code = " ".join('""' if text[-1] == '"' else text for text in texts)
+    found = {"".join(match.group().split()) for match in _FOREIGN[job].finditer(code)}
+    # Both languages have strings in triple quotes, and they trim them differently.
+    return sorted(found | {text[:3] for text in texts if text.startswith('"""')})
 
 
 def guesses_override(source: str, output: str) -> bool:

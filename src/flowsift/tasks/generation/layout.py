@@ -38,7 +38,7 @@ class _Line:
 
 def lay_out(output: Parsed, source: Parsed, indent: str) -> str:
     """`indent` is the method's own, which the first line is given without."""
-    unit = "\t" if "\n\t" in source.code else _step(source.code, indent)
+    unit = "\t" if "\n\t" in f"\n{indent}{source.code}" else _step(source.code, indent)
     written = tokens(output)
     texts = [output.code[start:end] for start, end, _ in written]
     breaks, spaced = _structure(output)

@@ -23,10 +23,10 @@ def lowered(code: str, language: str) -> str:
 
 
 def _changes(parsed: Parsed, node: Node) -> Iterator[Change]:
-    (start, end), parent = parsed.span(node), node.parent
+    start, end = parsed.span(node)
     if node.type.startswith("preproc"):
         raise FlowsiftError("it has a preprocessor directive")
-    if node.type == "arrow_expression_clause" and parent:
+    if node.type == "arrow_expression_clause" and (parent := node.parent):
         result = parent.child_by_field_name("returns") or parent.child_by_field_name("type")
         returns = result and parsed.text(result) != "void" and node.children[-1].type != "throw_expression"
         yield start, parsed.span(node.children[-1]).start, "{return " if returns else "{"
@@ -34,7 +34,7 @@ def _changes(parsed: Parsed, node: Node) -> Iterator[Change]:
     elif node.type == "verbatim_string_literal":
         yield start, end, json.dumps(parsed.text(node)[2:-1].replace('""', '"'), ensure_ascii=False)
     elif node.type == "interpolated_string_expression" and (text := _concatenation(parsed, node)):
-        yield start, end, text if parent and parent.type in _STANDS_ALONE else f"({text})"
+        yield start, end, text if node.parent and node.parent.type in _STANDS_ALONE else f"({text})"
     elif node.type == "local_variable_declaration":
         yield from _diamonds(parsed, node)
 

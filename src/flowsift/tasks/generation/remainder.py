@@ -14,14 +14,13 @@ _MEMBER_LISTS = frozenset(
 )
 _NAMES = {
     "method": "signature",
-    "local_variable": "field",
+    "local variable": "field",
     "constant": "field",
-    "using_directive": "using",
-    "file_scoped_namespace": "namespace",
-    "global_statement": "statement",
-    "preproc_region": "directive",
-    "preproc_endregion": "directive",
-    "ERROR": "syntax error",
+    "using directive": "using",
+    "file scoped namespace": "namespace",
+    "global statement": "statement",
+    "preproc region": "directive",
+    "preproc endregion": "directive",
 }
 
 
@@ -51,7 +50,7 @@ def _declarations(parsed: Parsed, method_starts: set[int]) -> Iterator[tuple[str
     while pending:
         node = pending.pop()
         (start, end), body = parsed.span(node), node.child_by_field_name("body")
-        kind = node.type.removesuffix("_declaration")
+        kind = node.type.removesuffix("_declaration").replace("_", " ")
         if kind.startswith("preproc"):  # the grammar leaves the "#" outside
             start = parsed.code.rfind("#", 0, start + 1)
         if node.type in _MEMBER_LISTS or node.type in ("preproc_if", "preproc_else", "preproc_elif"):
@@ -62,4 +61,5 @@ def _declarations(parsed: Parsed, method_starts: set[int]) -> Iterator[tuple[str
             if node.start_byte >= len(parsed.frame.before):
                 yield f"{kind} header", (start, parsed.span(body).start)
         elif node.type not in COMMENTS:
-            yield "" if start in method_starts else _NAMES.get(kind, kind.replace("_", " ")), (start, end)
+            kind = "syntax error" if node.has_error else _NAMES.get(kind, kind)
+            yield "" if start in method_starts else kind, (start, end)

@@ -163,9 +163,9 @@ def _marked(one: Translated) -> str:
 
 
 def _mark(code: str, start: int, text: str) -> str:
-    """A comment to put at `start`, which then begins a line."""
+    """A comment to put at `start`: on a line of its own, if that is where a line begins."""
     before = code[max(start - 200, 0) : start].rpartition("\n")[2]
-    return f"// {MARK} {text}\n{before.removesuffix(before.lstrip())}"
+    return f"/* {MARK} {text} */ " if before.strip() else f"// {MARK} {text}\n{before}"
 
 
 def _counted(left: Left) -> str:
