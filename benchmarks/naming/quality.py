@@ -3,6 +3,7 @@
 python benchmarks/naming/quality.py CORPUS [MODEL]
 """
 
+import re
 import sys
 from collections import Counter, defaultdict
 from pathlib import Path
@@ -11,6 +12,7 @@ from random import Random
 import numpy as np
 
 from flowsift import Namer
+from flowsift.model.naming.methods import first_method
 from flowsift.syntax.words import split_words
 from flowsift.training.examples import Example
 from flowsift.training.naming.data import read_rows
@@ -25,6 +27,13 @@ def kind_of(row: Example) -> str:
     if first == "test" or "@Test" in row.code:
         return "tests"
     return "get, set, is" if first in ("get", "set", "is") else "all others"
+
+
+def shows_its_name(row: Example) -> bool:
+    """As a variable, in a string or after `super.`."""
+    method = first_method(row.code, row.language)
+    word = re.compile(rf"\b{re.escape(row.name)}\b")
+    return any(word.search(leaf.text) for leaf in method.leaves if not leaf.hidden and row.name in leaf.text)
 
 
 def margin(files: list[list[Guess]]) -> float:
@@ -51,6 +60,8 @@ def main(corpus: str, model: str | None = None) -> None:
     print_row("All", [guess for _, guess in found])
     for title, guesses in (*sorted(projects.items()), *sorted(kinds.items())):
         print_row(title, guesses)
+    unseen = [guess for row, guess in found if not shows_its_name(row)]
+    print_row("Name nowhere in what is read", unseen)
     print_row("Always `get`", [guess._replace(suggestions=["get"]) for _, guess in found])
     print(f"F1 of all is within {margin(list(files.values())):.3f}; left out: {dict(left_out)}")
 

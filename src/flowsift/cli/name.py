@@ -62,7 +62,7 @@ def name(
     for named, evidence in explained:
         print(printable(f"{_heading(named):{width}}  {_suggestions(named, count)}"))
         if evidence:
-            print_evidence(evidence, named.start_line, f"the name {evidence.label}")
+            print_evidence(evidence, named.start_line, "the first suggestion")
             print()
     _tell_what_was_left_out(file, naming)
 
@@ -81,6 +81,8 @@ def _heading(named: "Named") -> str:
 
 def _suggestions(named: "Named", count: int) -> str:
     shown = named.suggestions[:1] + [one for one in named.suggestions[1:count] if one.score >= _LEAST_SHOWN]
+    if not shown or shown[0].score < _LEAST_SHOWN:
+        return "(no likely name)"
     return ", ".join(f"{one.name} {one.score:.2f}" for one in shown)
 
 
@@ -105,5 +107,5 @@ def _tell_what_was_left_out(file: Path, naming: "Naming") -> None:
         more = f" and {len(numbers) - _LINES_NAMED:,} more" if len(numbers) > _LINES_NAMED else ""
         listed = ", ".join(map(str, numbers[:_LINES_NAMED]))
         notice(f"{what}: {'lines' if numbers[1:] else 'line'} {listed}{more}")
-    if not naming.results:
+    if not naming.results and not naming.skipped:
         notice(f"{file} has no method to name")

@@ -32,6 +32,11 @@ statements = st.builds(str.format, st.sampled_from(["x = {};", "if ({}) {{ break
         ("c", "static int *%(int n) { return %(n - 1); }"),
         ("c_sharp", "int %<T>(int n) => %<T>(n - 1);"),
         ("php", "public function %($n) { return $this->%($n) + self::%(1); }"),
+        ("python", 'def %(n):\n    return f"<{%(n - 1)}>"'),
+        ("javascript", "function %(n) { return `<ul>${n.kids.map(%)}</ul>`; }"),
+        ("c_sharp", 'string %(int n) { return $"{%(n - 1)}"; }'),
+        ("ruby", 'def %(n)\n  "#{%(n - 1)}" + kids.map(&:%)\nend'),
+        ("php", 'function %() { return "{$this->%()}"; }'),
         ("rust", "fn %(n: u8) -> u8 { Self::%(n) }"),
     ],
 )
@@ -39,6 +44,7 @@ def test_the_name_is_hidden_wherever_it_may_mean_the_method(language, code):
     method = first_method(code.replace("%", "depth"), language)
     assert method.name == "depth"
     assert method.hidden_code == code.replace("%", "METHOD_NAME")
+    assert all(leaf.hidden or "depth" not in leaf.text for leaf in method.leaves)
 
 
 def test_java_variables_and_the_overridden_method_stay():
@@ -50,6 +56,7 @@ def test_java_variables_and_the_overridden_method_stay():
     ("language", "plain", "documented"),
     [
         ("java", "int f() { return 1; }", "/** Does f. */\nint /* f */ f() { // f\n return 1; /* f */ }"),
+        ("python", "def f():\n    return 1", 'def f():\n    "Does " "f."\n    return 1'),
         ("python", "def f():\n    return 1", 'def f():\n    # f\n    """Does f."""\n    return 1  # f'),
     ],
 )

@@ -8,7 +8,7 @@ import pytest
 from flowsift import FlowsiftError, Namer
 from flowsift.cli import main
 from flowsift.syntax import get_language, parse
-from flowsift.tasks.naming.spelling import spell
+from flowsift.tasks.naming.spelling import marked_like, spell
 
 CODE = """\
 class Größe {
@@ -62,8 +62,40 @@ def test_names_follow_the_custom_of_the_language(namer, language, code, expected
     assert 0 < sum(scores) <= 1.001
 
 
-def test_digits_stay_with_their_word():
-    assert spell(["sha", "256", "digest"], get_language("python")) == "sha256_digest"
+@pytest.mark.parametrize(
+    ("language", "own", "words", "expected"),
+    [
+        ("python", "_f", "sha 256 digest", "_sha256_digest"),
+        ("python", "f", "class", "class_"),
+        ("go", "f", "is empty", "isEmpty"),
+        ("go", "F", "type", "Type"),
+        ("go", "f", "type", "type_"),
+        ("ruby", "f?", "empty", "empty?"),
+    ],
+)
+def test_a_suggestion_can_stand_in_for_the_name(language, own, words, expected):
+    language = get_language(language)
+    assert marked_like(own, spell(words.split(), language), language) == expected
+
+
+@pytest.mark.parametrize(
+    ("language", "code"),
+    [
+        ("c_sharp", "class A { protected void F() { Close(false); } }"),
+        ("cpp", "class A { int f() { return size; } };"),
+        ("ruby", "class A\n  def f(index)\n    @rules << index\n  end\nend"),
+        ("javascript", "run(function f(n) { return `${n.kids.map(f)}`; });"),
+    ],
+)
+def test_the_prediction_that_is_explained_is_the_one_that_is_shown(namer, language, code):
+    [named] = namer.name(code, language).results
+    question = namer.pose(named.code, language)
+    assert question.predict([question.code]) == [dict(named.suggestions)]
+
+
+def test_a_line_means_its_innermost_method(namer):
+    [named] = namer.name("def outer():\n    def inner():\n        return 1\n", "python", line=3).results
+    assert named.name == "inner"
 
 
 def test_a_method_s_own_name_has_no_say(namer):
@@ -135,7 +167,7 @@ def test_one_method_is_explained(name):
     assert result["evidence"].keys() == {"code", "tokens_before", "tokens_after", "calls"}
     assert "maxSize" in result["evidence"]["code"]
     _, out, err = name("A.java", "--explain")
-    assert "tokens keep the name setMaxSize" in out
+    assert "tokens keep the first suggestion" in out
     assert err == "skipped (the language fixes its name): line 2\n"
 
 

@@ -62,6 +62,12 @@ def test_sivands_rows_are_read_as_published(tmp_path):
     assert (read.language, read.name, method.name, left_out) == ("java", "run", "run", {"syntax error": 1})
 
 
+def test_a_name_that_is_hidden_already_comes_from_the_row():
+    code, left_out = "int METHOD_NAME() { return size; }", Counter()
+    found = methods_of([Example("java", code, name="getSize"), Example("java", code)], left_out)
+    assert ([method.name for _, method in found], left_out.total()) == (["getSize"], 1)
+
+
 @pytest.mark.parametrize("architecture", ["code2vec", "code2seq"])
 def test_a_trained_model_names_is_scored_and_trains_further(data, architecture, monkeypatch):
     monkeypatch.setattr("flowsift.model.naming.code2seq.NAME_WORDS", 3)  # each takes over a second to export

@@ -102,7 +102,10 @@ def evaluate(
     for row, guess in guess_names(namer, sample(rows, size) if size else rows, left_out):
         guesses[row.language].append(guess)
     if not guesses:
-        raise FlowsiftError(f"{data} holds no method in {', '.join(namer.settings.languages)} to name")
+        causes = "".join(f"; {count:,} left out: {reason}" for reason, count in left_out.items())
+        raise FlowsiftError(
+            f"{data} holds no method to name{causes}; if it is not {language}, pass --language"
+        )
     results = {name: score_names(guesses[name]) for name in sorted(guesses)}
     if as_json:
         listed = [{"language": name, **scores._asdict()} for name, scores in results.items()]

@@ -1,20 +1,21 @@
 """A method as the leaves of its syntax tree, without its name and its comments."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
 from tree_sitter import Node, TreeCursor
 
 from flowsift.syntax import Function, Language, Parsed, Span, functions, get_language, parse
-from flowsift.syntax.functions import docstring, whole_definition
+from flowsift.syntax.functions import whole_definition
 from flowsift.syntax.languages import COMMENTS
 from flowsift.syntax.words import split_words
 
 HIDDEN = "METHOD_NAME"
 HEIGHT = 6  # nodes of a path that are read from each of its ends
 
+_DEFINING = ("def", ":", "end", "function", "=>", "fn", "func")
 _SCRIPTS = ("javascript", "typescript", "tsx")
 _FIXED_NAMES = {"python": r"__\w+__", "php": r"__\w+", "ruby": "initialize"} | dict.fromkeys(
     _SCRIPTS, "constructor"
@@ -28,7 +29,8 @@ class Leaf(NamedTuple):
     ancestry: tuple[str, ...]  # the symbols of the leaf and of the nodes above it
     depth: int
     fork: int  # the depth at which it branches off from the leaf before it
-    hidden: bool
+    hidden: bool  # it is the name
+    mentions: tuple[Span, ...]  # of the name, inside a string's code or a symbol; `text` lacks them
 
 
 @dataclass(frozen=True)
@@ -41,12 +43,12 @@ class Method:
     @property
     def hidden_code(self) -> str:
         """The method's text, with `HIDDEN` for its name."""
-        parts = []
-        at, end = self.function.span
-        for span in (self.parsed.span(leaf.node) for leaf in self.leaves if leaf.hidden):
-            parts.append(self.parsed.code[at : span.start])
-            at = span.end
-        return HIDDEN.join([*parts, self.parsed.code[at:end]])
+        spans = [
+            span
+            for leaf in self.leaves
+            for span in ([self.parsed.span(leaf.node)] if leaf.hidden else leaf.mentions)
+        ]
+        return HIDDEN.join(_between(self.parsed, self.function.span, spans))
 
     @property
     def frame(self) -> list[Span]:
@@ -57,6 +59,7 @@ class Method:
             while returned.child_count:
                 returned = returned.children[0]
             parts.append(returned)
+        parts += [child for child in node.children if not child.is_named and child.type in _DEFINING]
         for bracketed in filter(None, map(node.child_by_field_name, ("parameters", "body"))):
             parts += [child for child in bracketed.children if child.type in ("(", ")", "{", "}")]
         return sorted(map(self.parsed.span, parts))
@@ -88,7 +91,6 @@ def _has_fixed_name(language: Language, node: Node, name: str) -> bool:
 def _leaves(parsed: Parsed, function: Function, name: str) -> Iterator[Leaf]:
     root = whole_definition(function.node)
     cursor, strings = root.walk(), parsed.language.strings
-    documented = docstring(parsed, function.node)
     pending: list[tuple[Node, str, Node, tuple[str, ...], int]] = [(root, "", root, (), 0)]
     fork = 0
     while pending:
@@ -97,13 +99,18 @@ def _leaves(parsed: Parsed, function: Function, name: str) -> Iterator[Leaf]:
         if kind in strings or not node.child_count:
             text = parsed.source[node.start_byte : node.end_byte].decode()
             hidden = text == name and _may_mean_the_method(parsed.language, role, parent)
+            mentions = _mentions(parsed, node, name) if name in text and not hidden else ()
+            if mentions:
+                text = "".join(_between(parsed, parsed.span(node), mentions))
+            if hidden and kind == "constant":  # as Ruby reads `HIDDEN`
+                kind = "identifier"
             symbol = f"{role}:{kind if node.is_named else 'keyword'}"
-            yield Leaf(text, node, (symbol, *above), depth, fork, hidden)
+            yield Leaf(text, node, (symbol, *above), depth, fork, hidden, mentions)
             fork = depth
             continue
         operator, children = _children(cursor, node)
-        if documented and children and parsed.span(children[0][0]) == documented:
-            children, documented = children[1:], None
+        if kind == "block" and parsed.language.name == "python":
+            children = [pair for pair in children if not _is_docstring(pair[0])]
         above = (f"{role}:{kind}{operator}", *above[: HEIGHT - 2])
         last = len(children) - 1
         for place in range(last, -1, -1):
@@ -129,6 +136,28 @@ def _children(cursor: TreeCursor, node: Node) -> tuple[str, list[tuple[Node, str
     if keywords and (not named or node.type == "modifiers"):  # `int`, `break;`, `public static`
         return operator, sorted(named + keywords, key=lambda pair: pair[0].start_byte)
     return operator, named
+
+
+def _is_docstring(statement: Node) -> bool:
+    return [child.type for child in statement.children] in (["string"], ["concatenated_string"])
+
+
+def _mentions(parsed: Parsed, leaf: Node, name: str) -> tuple[Span, ...]:
+    """Where a leaf holds a call of the name: `f"{name(n)}"`, or Ruby's `&:name`."""
+    found, pending = [], [leaf]
+    while pending:
+        node = pending.pop()
+        pending += reversed(node.children)
+        if node.type.endswith(("identifier", "constant", "name", "simple_symbol")) and not node.child_count:
+            start, end = parsed.span(node)
+            if parsed.code[start:end].removeprefix(":") == name and parsed.language.name != "java":
+                found.append(Span(end - len(name), end))
+    return tuple(found)
+
+
+def _between(parsed: Parsed, whole: Span, gaps: Sequence[Span]) -> list[str]:
+    edges = [whole.start, *(edge for gap in gaps for edge in gap), whole.end]
+    return [parsed.code[start:end] for start, end in zip(edges[::2], edges[1::2], strict=True)]
 
 
 def _may_mean_the_method(language: Language, role: str, parent: Node) -> bool:

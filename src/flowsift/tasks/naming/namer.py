@@ -19,7 +19,7 @@ from flowsift.reduction import Reduction
 from flowsift.syntax import Function, Language, Parsed, functions, get_language, parse
 from flowsift.syntax.words import split_words
 from flowsift.tasks.naming.results import Named, Naming, Skipped, Suggestion
-from flowsift.tasks.naming.spelling import is_usable, spell
+from flowsift.tasks.naming.spelling import marked_like, spell
 
 MAX_NESTING = 16  # of methods in methods, each of which is read again for every one around it
 SYNTAX_ERROR = "syntax error"
@@ -49,7 +49,7 @@ class Namer:
         return cls(NamerSettings.locate(model))
 
     def name(self, code: str, language: str | Language = "java", line: int | None = None) -> Naming:
-        """Names for each method of a file or a fragment; with `line`, for those that span that line."""
+        """Names for each method of a file or a fragment; with `line`, for the innermost one there."""
         parsed = parse(code, self._known_language(language))
         found = functions(parsed)
         chosen = [
@@ -58,7 +58,7 @@ class Namer:
             if line is None
             or parsed.position(function.span.start)[0] <= line <= parsed.position(function.span.end)[0]
         ]
-        outcomes = in_streams(lambda one: self._name_one(parsed, *one), chosen)
+        outcomes = in_streams(lambda one: self._name_one(parsed, *one), chosen[-1:] if line else chosen)
         skipped = [outcome for outcome in outcomes if isinstance(outcome, Skipped)]
         return Naming(
             [outcome for outcome in outcomes if isinstance(outcome, Named)],
@@ -108,10 +108,12 @@ class Namer:
             return Skipped(start_line, function.name, f"inside more than {MAX_NESTING} methods")
         if (method := read_method(parsed, function)) is None:
             return Skipped(start_line, function.name, "the language fixes its name")
+        code, own = _at_the_margin(parsed, function), method.name
+        method = _as_posed(method, code)
         suggestions, reading, _ = self._answer(method)
-        unread = len(method.leaves) - len(reading.leaves)
+        marked = [one._replace(name=marked_like(own, one.name, parsed.language)) for one in suggestions]
         return Named(
-            function.name, start_line, end_line, suggestions, unread, _at_the_margin(parsed, function)
+            function.name, start_line, end_line, marked, len(method.leaves) - len(reading.leaves), code
         )
 
     def _predict(self, language: Language, programs: Sequence[str]) -> list[dict[str, float]]:
@@ -124,9 +126,8 @@ class Namer:
         names, log_probabilities, attention = (output[0] for output in outputs)
         scores: dict[str, float] = {}
         for ids, score in zip(names.tolist(), np.exp(log_probabilities).tolist(), strict=True):
-            if is_usable(
-                name := spell(self._reader.name_words(ids, [*reading.copyable]), language), language
-            ):
+            name = spell(self._reader.name_words(ids, [*reading.copyable]), language)
+            if name.isidentifier():
                 scores.setdefault(name, min(score, 1.0))
         return _Answer([*map(Suggestion._make, scores.items())], reading, attention.tolist())
 
@@ -135,6 +136,14 @@ def _method_in(code: str, language: Language) -> Method:
     if (method := first_method(code, language)) is None:
         raise FlowsiftError("there is no method to name: the code has none, or begins with a constructor")
     return method
+
+
+def _as_posed(method: Method, code: str) -> Method:
+    """The method as `pose` reads it. Some grammars give it other node types alone than in its class."""
+    alone = first_method(code, method.parsed.language)
+    if alone is None or alone.name != method.name or alone.parsed.has_errors:
+        return method
+    return first_method(alone.hidden_code, method.parsed.language) or method
 
 
 def _at_the_margin(parsed: Parsed, function: Function) -> str:

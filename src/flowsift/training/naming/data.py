@@ -6,7 +6,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from flowsift.errors import FlowsiftError
-from flowsift.model.naming.methods import Method, first_method
+from flowsift.model.naming.methods import HIDDEN, Method, first_method
 from flowsift.model.naming.paths import LEAF_WORDS, pieces
 from flowsift.model.naming.settings import RESERVED, NamerSettings
 from flowsift.training.datasets import read_examples, sample
@@ -37,8 +37,12 @@ def methods_of(rows: Iterable[Example], left_out: Counter[str]) -> Iterator[tupl
             left_out["no method, or a constructor"] += 1
         elif method.parsed.has_errors:
             left_out["syntax error"] += 1
-        else:
+        elif method.name != HIDDEN:
             yield row, method
+        elif row.name != HIDDEN and pieces(row.name, True):
+            yield row, replace(method, name=row.name)
+        else:
+            left_out["its name is hidden, and the row has no `name`"] += 1
 
 
 def settings_for(rows: Sequence[Example], architecture: str, width: int) -> NamerSettings:
