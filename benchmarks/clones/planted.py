@@ -101,7 +101,7 @@ def plant(tree: Path) -> Iterator[Plant]:
                 yield Plant(kind, place, write_copy(tree, f"{kind}{planted}", copy, language))
 
 
-def plant_by_hand(tree: Path, file: Path) -> Iterator[Plant]:
+def plant_pairs(tree: Path, file: Path) -> Iterator[Plant]:
     """The file has pairs of functions, each under a line such as "--- python"."""
     parts = re.split(r"^--- (\w+)\n", file.read_text(encoding="utf-8"), flags=re.MULTILINE)[1:]
     sides = [
@@ -144,7 +144,7 @@ def main() -> None:
     parser.add_argument("work", type=Path, help="a folder for the projects' copies")
     parser.add_argument("projects", type=Path, nargs="+")
     parser.add_argument("--jscpd", help="the program")
-    parser.add_argument("--by-hand", type=Path, help="pairs to plant in the first project")
+    parser.add_argument("--pairs", type=Path, help="pairs to plant in the first project")
     arguments = parser.parse_args()
     planted: Counter[str] = Counter()
     found: dict[str, Counter[str]] = defaultdict(Counter)
@@ -154,8 +154,8 @@ def main() -> None:
             shutil.copytree(project, tree, symlinks=True, ignore=shutil.ignore_patterns(".git"))
         shutil.rmtree(tree / "planted", ignore_errors=True)
         plants = list(plant(tree))
-        if arguments.by_hand and project == arguments.projects[0]:
-            plants += plant_by_hand(tree, arguments.by_hand)
+        if arguments.pairs and project == arguments.projects[0]:
+            plants += plant_pairs(tree, arguments.pairs)
         planted.update(one.kind for one in plants)
         groups = {"flowsift": by_flowsift(tree, False), "flowsift --quick": by_flowsift(tree, True)}
         if arguments.jscpd:

@@ -61,13 +61,13 @@ def split_code_jam(whole: CloneSet, out: Path) -> None:
         write_rows(out / part / "gcj.jsonl", [row for row in rows if row["label"] in problems])
 
 
-def split_big_clone_bench(source: Path, out: Path, one_in: int) -> None:
-    """One in so many functions is scored. Of the pairs among the others, one in seven validates."""
+def split_big_clone_bench(source: Path, out: Path) -> None:
+    """Half of the functions are scored. Of the pairs among the others, one in seven validates."""
     whole = read_clone_set(source / "test_sampled.txt", "java")
     lines: dict[str, list[str]] = {"train": [], "valid": [], "test": []}
     for pair in whole.pairs:
         line = f"{whole.names[pair.first]}\t{whole.names[pair.second]}\t{int(pair.is_clone)}\n"
-        scored = {lot(whole.snippets[at].code) % one_in == 1 for at in pair[:2]}
+        scored = {lot(whole.snippets[at].code) % 2 for at in pair[:2]}
         if len(scored) == 1:
             lines["test" if scored.pop() else "train" if lot(line) % 7 else "valid"].append(line)
     out.mkdir(parents=True, exist_ok=True)
@@ -85,8 +85,7 @@ def main() -> None:
     for name, (file, language) in CODENET.items():
         split_codenet(read_clone_set(data / "codenet-pairs" / file, language), name, out)
     split_code_jam(read_clone_set(data / "gcj" / "programs.jsonl.gz", "java"), out)
-    split_big_clone_bench(data / "bigclonebench-sample", out / "bigclonebench", 2)
-    split_big_clone_bench(data / "bigclonebench-sample", out / "bigclonebench-more-training", 4)
+    split_big_clone_bench(data / "bigclonebench-sample", out / "bigclonebench")
 
 
 if __name__ == "__main__":

@@ -6,7 +6,7 @@ from dataclasses import asdict
 from pathlib import Path
 from typing import Any
 
-from flowsift.cli.console import counted, notice, printable
+from flowsift.cli.console import counted, notice, printable, report_skipped
 from flowsift.cli.evidence import evidence_json, print_evidence
 from flowsift.cli.sarif import Finding, Place, sarif
 from flowsift.tasks.clones.groups import KINDS, Clones, Group, Match, Member
@@ -16,7 +16,10 @@ _SKIPS_NAMED = 5
 
 
 def headline(group: Group) -> str:
-    return f"{len(group.members):,} {group.kind} copies, about {counted(round(group.score), 'line')} to save"
+    kinds = Counter(member.match.kind for member in group.members if member.match)
+    mix = ", ".join(f"{kinds[kind]:,} {kind}" for kind in KINDS if kinds[kind])
+    copies = f"copies ({mix})" if len(kinds) > 1 else f"{group.kind} copies"
+    return f"{len(group.members):,} {copies}, about {counted(round(group.score), 'line')} to save"
 
 
 def likeness(match: Match) -> str:
@@ -70,10 +73,7 @@ def show(found: Clones, listed: int, known: int, folder: Path) -> None:
         notice(f"These are the first {listed:,}; -k lists more.")
     for omission in omissions(found):
         notice(omission)
-    for entry in found.skipped[:_SKIPS_NAMED]:
-        notice(f"Skipped {entry.path} ({entry.reason})")
-    if len(found.skipped) > _SKIPS_NAMED:
-        notice(f"Skipped {len(found.skipped) - _SKIPS_NAMED:,} more; --json names them all.")
+    report_skipped(found.skipped[:_SKIPS_NAMED], len(found.skipped), "--json")
 
 
 def as_json(found: Clones, listed: int, known: int) -> dict[str, Any]:
@@ -131,7 +131,9 @@ def _findings(group: Group) -> Iterator[Finding]:
             *(one for one in members[:_MEMBERS_SHOWN] if one is not member and one is not other),
         ]
         fingerprint = f"{member.fingerprint}:{seen[member.fingerprint]}"
-        yield Finding(f"{match.kind}-clone", message, _place(member), list(map(_place, related)), fingerprint)
+        yield Finding(
+            f"{match.kind}-clone", printable(message), _place(member), list(map(_place, related)), fingerprint
+        )
 
 
 def _place(member: Member) -> Place:

@@ -33,7 +33,7 @@ class Comparison(NamedTuple):
 def report(found: Clones, title: str, known: int) -> str:
     environment = Environment(loader=PackageLoader("flowsift.cli"), autoescape=True, trim_blocks=True)
     environment.filters |= {"headline": headline, "likeness": likeness}
-    return environment.get_template("clones.html").render(
+    page = environment.get_template("clones.html").render(
         title=title,
         summary=summary(found, known),
         notes=omissions(found),
@@ -44,6 +44,7 @@ def report(found: Clones, title: str, known: int) -> str:
             for at, group in enumerate(found.groups)
         ],
     )
+    return printable(page)
 
 
 def _comparisons(group: Group) -> list[Comparison]:

@@ -1,18 +1,16 @@
-"""`flowsift clones` and `flowsift compare`."""
+"""`flowsift clones`."""
 
 import gc
 import json
-import re
 import sys
 import time
 from dataclasses import replace
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, NamedTuple
+from typing import TYPE_CHECKING, Annotated
 
-from typer import Argument, Exit, Option
+from typer import Exit, Option
 
-from flowsift.cli.console import counted, notice, print_json, printable
-from flowsift.cli.evidence import evidence_json, print_evidence
+from flowsift.cli.console import counted, notice, print_json
 from flowsift.cli.search import Json, Tree
 from flowsift.errors import FlowsiftError
 
@@ -85,13 +83,13 @@ def clones(
         raise FlowsiftError("--update-baseline needs --baseline, to name the file")
     if quick and model and not explain:
         raise FlowsiftError("--quick uses no model, so it cannot go with --model")
-    for file in filter(None, (sarif, html, baseline)):
-        if file.is_dir() or not file.parent.is_dir():
-            raise FlowsiftError(f"{file}: expected a file in a folder that exists")
+    _check_outputs([file for file in (sarif, html, baseline) if file])
     options = Options(quick, min_tokens, trivia, tests, threshold)
-    # Read even if it is to be replaced, so that no other file is overwritten by mistake.
-    accepted = Baseline.load(baseline) if baseline and (baseline.exists() or not update_baseline) else None
-    if accepted and not update_baseline:
+    accepted = None
+    if baseline and update_baseline:
+        Baseline.check_replaceable(baseline)
+    elif baseline:
+        accepted = Baseline.load(baseline)
         accepted.check(options)
     matcher = load_matcher(model) if explain or not quick else None
     progress = _Progress()
@@ -105,6 +103,8 @@ def clones(
         workers=None,
         progress=progress,
     )
+    if (check or baseline) and (language or include or exclude) and not (found.compared or found.left_out):
+        raise FlowsiftError(f"the filters leave no function in {path} to check")
     known = 0
     if baseline and update_baseline:
         Baseline.of(found).save(baseline)
@@ -138,71 +138,16 @@ def clones(
         raise Exit(1)
 
 
-def compare(
-    first: Annotated[
-        str, Argument(metavar="A", help="A file; or FILE:NAME or FILE:LINE for one function of it.")
-    ],
-    second: Annotated[str, Argument(metavar="B", help="Likewise. The order makes no difference.")],
-    language: Annotated[
-        str | None, Option("--language", "-l", help="For a file whose ending does not tell.")
-    ] = None,
-    explain: Explain = False,
-    as_json: Json = False,
-    model: Model = None,
-) -> None:
-    """The probability that two functions, or two programs, do the same.
+def _check_outputs(files: list[Path]) -> None:
+    from flowsift.syntax import language_of
 
-    \b
-    Examples:
-      flowsift compare Main.java main.rb
-      flowsift compare util.py:slugify text.js:40 --explain
-    """
-    from flowsift.tasks import clones
-
-    sides = [_side(argument, language) for argument in (first, second)]
-    one, other = sides
-    found = clones.compare(one.code, other.code, (one.language, other.language), model, explain=explain)
-    if as_json:
-        result = {"probability": found.probability, "clone": found.kind is not None, "kind": found.kind}
-        evidence = {"evidence": list(map(evidence_json, found.evidence))} if found.evidence else {}
-        print_json(result | evidence)
-        return
-    print(f"{f'clones ({found.kind})' if found.kind else 'not clones'}: probability {found.probability:.3f}")
-    for argument, side, reduction in zip((first, second), sides, found.evidence or (), strict=False):
-        print(printable(f"\n{argument}"))
-        print_evidence(reduction, side.first_line, "the match" if found.kind else "what likeness there is")
-
-
-class _Side(NamedTuple):
-    code: str
-    language: str
-    first_line: int
-
-
-def _side(argument: str, language: str | None) -> _Side:
-    from flowsift.syntax import functions, get_language, language_of, parse
-    from flowsift.text import read_text
-
-    named = None if Path(argument).exists() else re.fullmatch(r"(.+?\.\w+|.+?):(.+)", argument)
-    file = Path(named[1] if named else argument)
-    code = read_text(file)
-    if not (grammar := language_of(file) or (language and get_language(language))):
-        raise FlowsiftError(f"{file}: its ending names no language that flowsift reads; give --language")
-    if not named:
-        return _Side(code, grammar.name, 1)
-    parsed, wanted = parse(code, grammar), named[2]
-    spans = [
-        function.span
-        for function in functions(parsed)
-        for first, last in [(parsed.position(at)[0] for at in function.span)]
-        if function.name == wanted or (wanted.isdecimal() and first <= int(wanted) <= last)
-    ]
-    if not spans:
-        raise FlowsiftError(f"{file} has no function {'at line' if wanted.isdecimal() else 'named'} {wanted}")
-    if len(spans) > 1 and not wanted.isdecimal():
-        lines = ", ".join(str(parsed.position(span.start)[0]) for span in spans)
-        raise FlowsiftError(f"{file} defines {wanted} at lines {lines}; choose one as {file}:LINE")
-    return _Side(code[slice(*spans[-1])], grammar.name, parsed.position(spans[-1].start)[0])
+    if len({file.resolve() for file in files}) < len(files):
+        raise FlowsiftError("--sarif, --html and --baseline each need a file of their own")
+    for file in files:
+        if file.is_dir() or not file.parent.is_dir():
+            raise FlowsiftError(f"{file}: expected a file in a folder that exists")
+        if language_of(file):
+            raise FlowsiftError(f"{file} is named like source code, so no report is written there")
 
 
 class _Progress:

@@ -23,6 +23,9 @@ def test_known_code_may_move_be_renamed_and_be_edited(new, code):
     assert new(moved__py="", a__py=code.edited) == []
     assert new(a__py="", moved__py=code.edited) == []
     assert new(moved__py="", a__py=code.edited, b__py=code.renamed.replace("> 0", ">= 0")) == []
+    both = {"c__py": code.edited, "d__py": code.renamed.replace("> 0", ">= 0")}
+    assert new(a__py="", b__py="", **both) == []
+    assert new(c__py=code.edited.replace("order_total", "other"), d__py=code.renamed) == []
 
 
 @pytest.mark.parametrize("kind", ["exact", "renamed", "edited"])

@@ -93,3 +93,22 @@ def test_compare_names_what_is_wrong(run, write, code, side, problem):
     status, _, error = run("compare", tree / "a.py", tree / side)
     assert (status, error.count("\n")) == (2, 1)
     assert problem in error
+
+
+def test_a_stray_print_does_not_hide_a_modules_functions(run, write, code):
+    stray = 'print("loaded")\n'
+    tree = write(a__py=code.original + stray, b__py=code.unrelated + stray, c__py=code.original)
+    assert run("compare", tree / "a.py", tree / "b.py")[1].startswith("not clones")
+    assert run("compare", tree / "a.py", tree / "c.py")[1].startswith("clones")
+
+
+def test_no_output_replaces_source_or_another_output_and_no_check_is_empty(run, write, code, tmp_path):
+    tree, file = write(a__py=code.original), tmp_path / "out.json"
+    for options in (
+        ["--html", tree / "a.py"],
+        ["--html", file, "--sarif", file],
+        ["--check", "--include", "x/"],
+    ):
+        assert run("clones", tree, "--quick", *options)[0] == 2
+    file.write_text('<<<<<<< ours\n{"format": 0, "groups": []}')
+    assert run("clones", tree, "--quick", "--baseline", file, "--update-baseline")[0] == 0

@@ -97,10 +97,15 @@ def evaluate(
     """
     from flowsift.tasks.clones.classifier import PairClassifier
     from flowsift.tasks.clones.loading import load_matcher
-    from flowsift.training.clones.data import part_file
+    from flowsift.training.clones.data import FUNCTIONS, part_file
     from flowsift.training.clones.scores import map_at_r, pair_scores
 
-    found = _read(part_file(data, "test"), language)
+    found = _read(file := part_file(data, "test"), language)
+    if predictions and (predictions.is_dir() or not predictions.parent.is_dir()):
+        raise FlowsiftError(f"{predictions}: expected a file in a folder that exists")
+    beside = (file.with_name(name) for name in (file.name, FUNCTIONS, "train.txt", "valid.txt", "test.txt"))
+    if predictions and predictions.resolve() in map(Path.resolve, beside):
+        raise FlowsiftError(f"{predictions} is a part of the data; write the predictions elsewhere")
     if predictions and not found.pairs:
         raise FlowsiftError(f"{data} holds no pairs, so there are no predictions to write")
     matcher = load_matcher(model)

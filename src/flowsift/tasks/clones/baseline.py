@@ -63,7 +63,16 @@ class Baseline:
             return cls(groups, list(map(str, stored["others"])), {name: stored[name] for name in _SCOPE})
         except (ValueError, KeyError, TypeError, RecursionError) as error:
             reason = f"it lacks {error}" if isinstance(error, KeyError) else error
-            raise FlowsiftError(f"{file} cannot be read as a baseline of clones: {reason}") from error
+            raise FlowsiftError(
+                f"{file} cannot be read as a baseline ({reason}); write it again with --update-baseline"
+            ) from error
+
+    @staticmethod
+    def check_replaceable(file: Path) -> None:
+        """A baseline of any format may go, even with the marks of a merge in it; no other file may."""
+        text = read_text(file) if file.exists() else ""
+        if text.strip() and not ('"format"' in text and '"groups"' in text):
+            raise FlowsiftError(f"{file} is no baseline of clones; delete it first, or name another file")
 
     def save(self, file: Path) -> None:
         groups = [[one._asdict() for one in group] for group in self.groups]
@@ -90,9 +99,11 @@ class Baseline:
         claims.claim(lambda one: (one.place,), within_group=True)
         claims.claim(lambda one: (one.fingerprint, one.name))
         claims.claim(lambda one: (one.fingerprint,))
-        claims.adopt_groups()
+        claims.adopt_groups(lambda one: (one.place,))
         claims.claim(lambda one: (one.place,), within_group=True)
-        claims.claim(lambda one: (one.name,), within_group=True)  # moved and edited at once
+        claims.adopt_groups(lambda one: (one.name,), least_members=2)
+        claims.claim(lambda one: (one.name,), within_group=True)
+        claims.claim(lambda one: (), within_group=True)  # A group that has not grown has nothing new.
         groups = [
             replace(
                 group, members=[replace(one, is_new=at in waiting) for at, one in enumerate(group.members)]
@@ -128,13 +139,13 @@ class _Claims:
                     origins.add(self._free.pop(numbers.pop()).group)
                     del waiting[at]
 
-    def adopt_groups(self) -> None:
-        """A group whose members were all edited continues the known one that has most of their places."""
-        groups_at = defaultdict(list)
+    def adopt_groups(self, key: _Key, least_members: int = 1) -> None:
+        """A group whose members were all edited continues the known one that has most of their keys."""
+        groups_with = defaultdict(list)
         for entry in self._free.values():
             if entry.group != _ALONE:
-                groups_at[entry.place].append(entry.group)
+                groups_with[key(entry)].append(entry.group)
         for waiting, origins in zip(self.waiting, self._origins, strict=True):
-            if not origins:
-                votes = Counter(group for one in waiting.values() for group in groups_at[one.place])
+            if not origins and len(waiting) >= least_members:
+                votes = Counter(group for one in waiting.values() for group in groups_with[key(one)])
                 origins.update(group for group, _ in votes.most_common(1))

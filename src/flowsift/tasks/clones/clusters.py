@@ -35,6 +35,10 @@ class Clusters:
         large.witnesses = list(different.values())[:WITNESSES]
         self._of |= dict.fromkeys(small.members, large)
 
+    def is_varied(self, entry: Entry) -> bool:
+        """Whether its cluster holds more than exact copies."""
+        return len(self._of[entry].witnesses) > 1
+
     def numbers(self) -> dict[Entry, int]:
         """A number for each function's cluster, as the clusters are now."""
         numbers: dict[_Cluster, int] = {}

@@ -36,6 +36,8 @@ def compare(
 ) -> Comparison:
     """The order of the two makes no difference. `language` is one for both, or one for each."""
     languages = (language, language) if isinstance(language, str) else language
+    if len(languages) != 2:
+        raise FlowsiftError(f"there are 2 sides but {len(languages)} languages")
     sides = [
         Snippet(unicodedata.normalize("NFC", code), get_language(name).name)
         for code, name in zip((first, second), languages, strict=True)

@@ -14,7 +14,7 @@ from flowsift.tasks.clones.clusters import WITNESSES, Clusters
 from flowsift.tasks.clones.groups import KINDS, Clones, Group, Identity, Match, Member, Options
 from flowsift.tasks.clones.loading import load_matcher
 from flowsift.tasks.clones.matcher import Matcher, logit
-from flowsift.tasks.clones.rewritten import SLACK, Judge
+from flowsift.tasks.clones.rewritten import SLACK, TO_JOIN, Judge
 from flowsift.tasks.clones.stock import Entry, Progress, Stock
 from flowsift.tasks.search.filters import Names, file_filter
 
@@ -121,9 +121,11 @@ def _join_edited(clusters: Clusters, distinct: list[Entry]) -> None:
 
 
 def _join_rewritten(clusters: Clusters, judge: Judge, threshold: float) -> None:
-    least = logit(threshold) - SLACK
+    """A doubtful member would spoil a sound group, so it takes more to join one than to form a pair."""
+    floor = logit(threshold)
     for link in judge.links(threshold):
-        clusters.join(*link, lambda *pair: logit(judge.confidence(*pair)) >= least)
+        if logit(judge.confidence(*link)) >= floor + TO_JOIN or not any(map(clusters.is_varied, link)):
+            clusters.join(*link, lambda *pair: logit(judge.confidence(*pair)) >= floor - SLACK)
 
 
 def _similarity(first: Entry, second: Entry) -> float:

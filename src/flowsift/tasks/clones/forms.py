@@ -8,9 +8,10 @@ from zlib import crc32
 
 import numpy as np
 from numpy.typing import NDArray
-from tree_sitter import Query, QueryCursor
+from tree_sitter import Query
 
 from flowsift.syntax import Language, Parsed, Span, Token, tokens
+from flowsift.syntax.functions import find_nodes
 from flowsift.tasks.clones.lexicon import ROLES
 
 _MEMBER_OF = frozenset({".", "->", "::", "?.", "&.", "?->"})
@@ -112,7 +113,7 @@ def _role(kind: str) -> str:
 def _with_block_ends(parsed: Parsed, kept: list[Token]) -> list[Token]:
     """Indentation says in Python what braces say elsewhere. Each end lies inside its block's last token."""
     starts = [token.start for token in kept]
-    blocks = QueryCursor(_blocks(parsed.language)).captures(parsed.root).get("block", [])
+    blocks = find_nodes(_blocks(parsed.language), parsed.root)
     lasts = (starts[bisect_left(starts, parsed.offset(block.end_byte)) - 1] for block in blocks if starts)
     return sorted([*kept, *(Token(last, last, "}") for last in lasts)], key=lambda token: token.start)
 

@@ -18,7 +18,7 @@ Defined = dict[str, Operations]
 
 
 def working_part(roots: Operations) -> Operations:
-    """What the entry point reaches, each function in the place of its first call; with no entry, everything.
+    """Of a program that reads and prints, what its entry point reaches; of other code, everything.
 
     Calls of the program's own functions are relabelled, as their names are the author's choice.
     """
@@ -34,7 +34,8 @@ def working_part(roots: Operations) -> Operations:
         return roots
     entries += [one for name in sorted(_CALLED_BACK & defined.keys()) for one in defined[name]]
     reached = _with_callees(loose + entries, defined)
-    if not any(one.label == "print" for one in descend(reached)):  # Its work is started in some other way.
+    # A module with a stray print or a demonstration is no program, nor is one whose start is not seen here.
+    if not {INPUT, "print"} <= {one.label for one in descend(reached)}:
         reached += [function for functions in defined.values() for function in functions]
     return _without_unused(reached)
 

@@ -22,6 +22,7 @@ from flowsift.tasks.clones.traits import FAMILIES, NAMING
 
 LEAST_LOG_ODDS = 1.4  # by the model: a probability of 0.8
 SLACK = 1.0  # in log odds: how far two members of one group may fall short of the threshold
+TO_JOIN = 1.5  # and by how much a link to a group has to pass it
 
 # The log odds of a confidence, by logistic regression on planted copies against their projects' own pairs.
 _NAMELESS, _OPERATIONS, _LOGIC, _BIAS = 7.0, 4.0, 2.0, -13.0

@@ -66,9 +66,10 @@ class PairTask(EncoderTask):
         examples = [Example(one.language, one.code) for one in train.snippets]
         super().__init__(start, examples, (one.code for one in valid.snippets), tuned_for="clones")
         self.settings, self._train, self._valid, self._options = settings, train, valid, options
-        self.head = (start.weights and load_head(start.weights)) or _new_head(
-            self.network.config.width, max(NEW_HEAD_RATE / (schedule.rate or 1), 1), options.seed
-        )
+        head = load_head(start.weights) if start.weights else None
+        pace = max(NEW_HEAD_RATE / (schedule.rate or 1), 1)
+        self.head = head or _new_head(self.network.config.width, pace, options.seed)
+        self._is_guessing = head is None
         self.model = nn.ModuleDict({"network": self.network, "head": self.head})
         slots = {"token slots": settings.token_slots, "node slots": settings.node_slots}
         self.facts = {"task": "clones", "pairs": len(train.pairs), **asdict(options), **self.facts, **slots}
@@ -89,6 +90,7 @@ class PairTask(EncoderTask):
         return Batch([self._window(self._train.snippets[at]).arrays() for at in functions], pairs)
 
     def losses(self, batch: Batch) -> dict[str, Tensor]:
+        self._is_guessing = False
         states, losses = vectors(self.network, batch.inputs), {}
         for name, pairs in batch.pairs.items():
             if pairs:
@@ -105,6 +107,8 @@ class PairTask(EncoderTask):
             [vectors(self.network, [self._window(one).arrays() for one in part]) for part in parts]
         )
         self._log_odds = self._both_orders(states, pairs).diff()[..., 0].cpu()
+        if self._is_guessing:  # By luck it could outscore a short training, and be kept.
+            self._log_odds.zero_()
         scores = pair_scores(self._log_odds.sigmoid().mean(0).numpy(), [pair.is_clone for pair in pairs])
         return {name.replace("f1", "F1"): scores[name] for name in ("f1", "precision", "recall")}
 
