@@ -6,7 +6,8 @@ import sys
 import typer
 
 from flowsift.cli.audit import audit
-from flowsift.cli.clones import clones, compare
+from flowsift.cli.clones import clones
+from flowsift.cli.compare import compare
 from flowsift.cli.console import notice
 from flowsift.cli.corpus import corpus
 from flowsift.cli.embed import embed
