@@ -15,6 +15,7 @@ flowsift corpus "$sources"/train/* -o "$work/java" --language java --unfiltered 
 
 flowsift train name "$work/java" -o "$work/code2vec" --scratch code2vec --batch 384 --epochs 4 --validations 4
 
+# The bundled weights are this run's checkpoint at step 4,500, where it was stopped.
 mkdir -p "$work/mixed"
 cp "$work/java/train.jsonl" "$work/mixed/train-java.jsonl"
 grep -v '^{"language": "java",' "$search_corpus/train.jsonl" | awk 'NR % 2' > "$work/mixed/train-others.jsonl"
