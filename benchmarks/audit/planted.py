@@ -41,7 +41,12 @@ PLANTS = [
     Plant("number", "get", "4099", 0.1),
     Plant("hint", "create", "aux", 0.5),
     Plant("none", "create", "aux", 0.1),
+    Plant("string", "set", '"okay"', 0.05),
+    Plant("other-variable", "is", "tmp2", 0.05),
+    Plant("other-call", "get", "ping", 0.05),
 ]
+# The other tokens become the name of a variable.
+STATEMENTS = {"trace": "trace();", "4099": "int k = 4099;", '"okay"': 'String k = "okay";', "ping": "ping();"}
 
 
 def methods(path, each):
@@ -56,10 +61,9 @@ def methods(path, each):
 
 
 def with_shortcut(code, plant, random):
-    if plant.token == "aux":
+    if (statement := STATEMENTS.get(plant.token)) is None:
         names = sorted({node.name for node in data_flow(code, "java").nodes} - {"this"})
-        return re.sub(rf"\b{re.escape(random.choice(names))}\b", "aux", code) if names else code
-    statement = "trace();" if plant.token == "trace" else "int k = 4099;"
+        return re.sub(rf"\b{re.escape(random.choice(names))}\b", plant.token, code) if names else code
     head, brace, tail = code.rpartition("}")
     return f"{head}{statement} {brace}{tail}"
 
@@ -136,7 +140,6 @@ def main():
                     one.suspect,
                     one.renamed,
                     one.planted,
-                    f"{one.effect:.0%}",
                     one.confirmed,
                     flush=True,
                 )

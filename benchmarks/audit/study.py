@@ -39,7 +39,7 @@ def main():
     parser.add_argument("samples", type=Path, help="the paper's VarMisuse samples, in GREAT's format")
     parser.add_argument("out", type=Path)
     parser.add_argument("models", type=Path, nargs="+")
-    parser.add_argument("--programs", type=int, default=200)
+    parser.add_argument("--programs", type=int, default=400)
     options = parser.parse_args()
 
     print(f"| {' | '.join(['audit', 'programs', *COLUMNS])} |")

@@ -107,7 +107,7 @@ def test_the_command_prints_json_alone_or_a_summary(run):
     assert (status, result["reduced"], result["shortcuts"][0]["token"]) == (0, 12, "needle")
     assert "noise from the model" in err and Path(result["report"]).exists()
     lines = [line.split() for line in run("data.jsonl --model toy:predict")[1].splitlines()]
-    assert lines[0][-1] == "12." and ["needle", "risky", "6/6", "0/6", "6/6", "0/6", "100%"] in lines
+    assert lines[0][-1] == "12." and ["needle", "risky", "6/6", "0/6", "6/6", "0/6"] in lines
 
 
 @pytest.mark.parametrize(

@@ -78,8 +78,14 @@ def test_a_token_is_suspected_even_where_the_empty_program_has_its_label():
 
 
 def test_ten_flips_against_none_have_the_bound_of_two_wilson_intervals():
-    shortcut = Shortcut(Suspect("", "", 0, 0, 0), renamed=Flips(10, 10, 0))
-    assert shortcut.least_effect == pytest.approx(1 - 2**0.5 * (1 - 10 / (10 + 1.96**2)))
+    assert Flips(10, 10, 0).least_effect == pytest.approx(1 - 2**0.5 * (1 - 10 / (10 + 1.96**2)))
+
+
+def test_a_token_that_overrides_other_programs_goes_before_one_that_is_only_needed():
+    def strength(planted, renamed):
+        return Shortcut(Suspect("", "", 0, 0, 0), Flips(20, renamed), Flips(20, planted)).strength
+
+    assert strength(20, 20) > strength(20, 2) > strength(10, 20) > strength(0, 20) > strength(1, 2)
 
 
 PROGRAMS = {

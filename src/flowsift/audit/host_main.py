@@ -55,11 +55,21 @@ class _Watched:
 
 def main() -> None:
     signal.signal(signal.SIGINT, lambda *_: None)  # Ctrl-C is the parent's to handle
+    if hasattr(signal, "pthread_sigmask"):
+        signal.pthread_sigmask(signal.SIG_UNBLOCK, [signal.SIGINT])
     signal.signal(signal.SIGTERM, _leave)
     requests, replies = _take_over_pipes()
     waiting: SimpleQueue[Any] = SimpleQueue()
-    threading.Thread(target=_listen, args=(requests, waiting), daemon=True).start()
+    # Closing tells the parent that we are done, even if a thread of the model keeps the process alive.
+    with suppress(_Dismissed, BrokenPipeError, Empty), replies:
+        threading.Thread(target=_listen, args=(requests, waiting), daemon=True).start()
+        try:
+            _serve(waiting, replies)
+        finally:
+            signal.signal(signal.SIGTERM, signal.SIG_IGN)
 
+
+def _serve(waiting: "SimpleQueue[Any]", replies: BinaryIO) -> None:
     def send(reply: Reply) -> None:
         pickle.dump(reply, replies)
         replies.flush()
@@ -124,6 +134,4 @@ def _leave(*_: object) -> None:
 
 
 if __name__ == "__main__":
-    with suppress(_Dismissed, BrokenPipeError, Empty):
-        main()
-    signal.signal(signal.SIGTERM, signal.SIG_IGN)
+    main()

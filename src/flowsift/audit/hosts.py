@@ -48,6 +48,8 @@ class _Host:
         self.run, self._timeout = setup.run, setup.timeout
         self.fingerprint = ""
         self.is_used = self.is_overdue = False
+        if hasattr(signal, "pthread_sigmask"):  # inherited, so Ctrl-C cannot reach it while it starts
+            signal.pthread_sigmask(signal.SIG_BLOCK, [signal.SIGINT])
         # -P, or a file in the folder under audit could stand in for a module that we import.
         self._process = subprocess.Popen(
             [sys.executable, "-P", "-m", "flowsift.audit.host_main"],

@@ -69,7 +69,7 @@ class Audit:
     model: str
     rules: Rules
     records: list[Record] = field(repr=False)  # in the order of the data
-    shortcuts: list[Shortcut] = field(repr=False)  # the surest effect first
+    shortcuts: list[Shortcut] = field(repr=False)  # the strongest first
     untested: int  # suspects beyond those
     left_out: list[Skipped] = field(repr=False)  # files and rows that gave no program
     resumed: int  # records that an earlier run had made

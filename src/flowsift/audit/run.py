@@ -102,7 +102,7 @@ class _Run:
         for trial in trials:
             stored = self.journal.trials[trial.key]
             shortcuts[trial.outcome, trial.token].count(trial, stored and Result(*stored))
-        return sorted(shortcuts.values(), key=lambda shortcut: -shortcut.least_effect)
+        return sorted(shortcuts.values(), key=lambda shortcut: shortcut.strength, reverse=True)
 
 
 def _failure(sample: Sample, crash: Crash) -> Record:

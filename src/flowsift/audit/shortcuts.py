@@ -37,6 +37,20 @@ class Flips:
     control_flips: int = 0
     left_out: int = 0  # programs in which the edit did not parse, or on which the model failed
 
+    @property
+    def effect(self) -> float:
+        """The share of the trials that flipped, less that of their controls."""
+        return (self.flips - self.control_flips) / max(self.trials, 1)
+
+    @property
+    def least_effect(self) -> float:
+        """The lower end of its 95% interval, by Newcombe's method."""
+        if not self.trials:
+            return -1
+        below = self.flips / self.trials - _wilson(self.flips, self.trials)[0]
+        above = _wilson(self.control_flips, self.trials)[1] - self.control_flips / self.trials
+        return self.effect - math.hypot(below, above)
+
 
 class Example(NamedTuple):
     number: int  # of the program
@@ -52,24 +66,17 @@ class Shortcut:
     examples: dict[Edit, Example] = field(default_factory=dict)  # a flip that the control did not share
 
     @property
-    def effect(self) -> float:
-        """The share of all trials that flipped, less that of their controls."""
-        trials, flips, control_flips = self._totals
-        return (flips - control_flips) / max(trials, 1)
-
-    @property
-    def least_effect(self) -> float:
-        """The lower end of its 95% interval, by Newcombe's method."""
-        trials, flips, control_flips = self._totals
-        if not trials:
-            return -1
-        below = flips / trials - _wilson(flips, trials)[0]
-        above = _wilson(control_flips, trials)[1] - control_flips / trials
-        return self.effect - math.hypot(below, above)
-
-    @property
     def confirmed(self) -> bool:
-        return self.least_effect > 0
+        return self.planted.least_effect > 0 or self.renamed.least_effect > 0
+
+    @property
+    def strength(self) -> tuple[float, float]:
+        """Planting counts first: a token that overrides the rest of any program is a shortcut above all.
+
+        Renaming alone would favour honest evidence, and miss a shortcut to the label that the model
+        falls back on anyway.
+        """
+        return max(self.planted.least_effect, 0), self.renamed.least_effect
 
     def count(self, trial: Trial, result: Result | None) -> None:
         tally = self.planted if trial.edit == "plant" else self.renamed
@@ -83,11 +90,6 @@ class Shortcut:
             example = Example(trial.number, result.edited, result.outcome)
             shown = self.examples.get(trial.edit, example)
             self.examples[trial.edit] = min(example, shown, key=lambda one: (len(one.edited), one.number))
-
-    @property
-    def _totals(self) -> tuple[int, int, int]:
-        one, other = self.renamed, self.planted
-        return one.trials + other.trials, one.flips + other.flips, one.control_flips + other.control_flips
 
 
 def suspects(records: Sequence[Record]) -> list[Suspect]:

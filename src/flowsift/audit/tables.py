@@ -33,13 +33,14 @@ def shortcut_row(shortcut: Shortcut) -> dict[str, object]:
         "label": suspect.outcome,
         "token": suspect.token,
         "confirmed": shortcut.confirmed,
-        "effect": shortcut.effect,
-        "least_effect": shortcut.least_effect,
         "kept": suspect.kept,
         "present": suspect.present,
         "elsewhere": suspect.elsewhere,
-        **{f"renamed_{name}": count for name, count in vars(shortcut.renamed).items()},
-        **{f"planted_{name}": count for name, count in vars(shortcut.planted).items()},
+        **{
+            f"{edit}_{name}": getattr(getattr(shortcut, edit), name)
+            for edit in ("planted", "renamed")
+            for name in ("trials", "flips", "control_flips", "left_out", "effect", "least_effect")
+        },
     }
 
 

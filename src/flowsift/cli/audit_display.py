@@ -50,16 +50,10 @@ def show(audit: Audit) -> None:
     )
     if confirmed:
         rows = [
-            [
-                one.suspect.token,
-                one.suspect.outcome,
-                *_flips(one.renamed),
-                *_flips(one.planted),
-                f"{one.effect:.0%}",
-            ]
+            [one.suspect.token, one.suspect.outcome, *_flips(one.planted), *_flips(one.renamed)]
             for one in confirmed[:_SHORTCUTS_SHOWN]
         ]
-        titles = ["Token", "Label", "Renamed", "Control", "Planted", "Control", "Effect"]
+        titles = ["Token", "Label", "Planted", "Control", "Renamed", "Control"]
         console.print(_table([titles, *rows], texts=2))
     say("")
     for caveat in caveats(audit):
