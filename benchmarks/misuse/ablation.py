@@ -32,6 +32,5 @@ if __name__ == "__main__":
         first, second = 100 * right[:, chosen]
         gain = first - second
         margin = 1.96 * gain.std() / len(gain) ** 0.5
-        print(
-            f"{name:18}{len(gain):6}  {first.mean():.1f}  {second.mean():.1f}  {gain.mean():+.1f} ± {margin:.1f}"
-        )
+        shares = f"{first.mean():.1f}  {second.mean():.1f}"
+        print(f"{name:18}{len(gain):6}  {shares}  {gain.mean():+.1f} ± {margin:.1f}")

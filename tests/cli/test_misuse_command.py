@@ -71,7 +71,42 @@ def test_the_gate_and_the_comment_that_opens_it(tree):
     (tree / "shapes/box.py").write_text(silenced, encoding="utf-8")
     result = run(tree, "--check")
     assert result.exit_code == 0
-    assert "1 silenced" in result.stderr
+    assert "1 line silenced" in result.stderr
+
+
+def test_a_comment_silences_its_own_line_only(tmp_path):
+    code = "def __init__(self, width, height, left, top):\n    self.width = width\n    self.left = left\n"
+    code += "    self.height = width{}\n    self.top = left{}\n"
+
+    def alarms(*endings):
+        (tmp_path / "a.py").write_text(code.format(*endings))
+        return [alarm.line for alarm in find_misuse(tmp_path, threshold=0.5).results]
+
+    comment, string = "  # flowsift: ignore-misuse", "; log('# flowsift: ignore-misuse')"
+    assert (alarms(comment, ""), alarms("", comment), alarms(comment, string)) == ([5], [4], [5])
+
+
+def test_no_repair_is_offered_that_has_no_value_there(tmp_path):
+    (tmp_path / "a.py").write_text("def f(width):\n    g(height=width)\n    return lambda height: 1\n")
+    assert find_misuse(tmp_path, threshold=0).results == []
+
+
+def test_a_script_is_checked_and_never_overwritten(tmp_path):
+    for name in ("tool", "tool.py"):
+        (tmp_path / name).write_text(f"#!/usr/bin/env python3\n{BOX}", encoding="utf-8")
+        with pytest.raises(FlowsiftError, match="no report is written"):
+            run(tmp_path, "--sarif", tmp_path / name)
+    assert [alarm.path for alarm in find_misuse(tmp_path).results] == ["tool", "tool.py"]
+
+
+def test_functions_that_an_error_swallows_are_named_and_do_not_pass_the_gate(tmp_path):
+    (tmp_path / "a.py").write_text("def f(a):\n    return g((a\n\ndef h(a):\n    return g(a\n")
+    run(tmp_path, "--sarif", tmp_path / "out.sarif")
+    (invocation,) = json.loads((tmp_path / "out.sarif").read_text())["runs"][0]["invocations"]
+    messages = [one["message"]["text"] for one in invocation["toolExecutionNotifications"]]
+    assert messages == ["Skipped a.py:1 (syntax error)", "Skipped a.py:4 (syntax error)"]
+    with pytest.raises(FlowsiftError, match="nothing could be checked"):
+        run(tmp_path, "--check")
 
 
 def test_whatever_is_left_out_is_counted(tree):
@@ -83,7 +118,7 @@ def test_whatever_is_left_out_is_counted(tree):
     assert [(one.path, one.line, one.reason.split(":")[0]) for one in report.skipped] == [
         ("data.py", None, "binary"),
         ("odd.py", 1, "too long"),
-        ("odd.py", 1103, "syntax error"),
+        ("odd.py", 1102, "syntax error"),
     ]
     assert (report.functions, len(report.results), report.other_languages) == (3, 1, {"java": 1})
     assert "Only Python is checked, so not 1 file: 1 java" in run(tree).stderr

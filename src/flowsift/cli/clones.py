@@ -139,15 +139,12 @@ def clones(
 
 
 def _check_outputs(files: list[Path]) -> None:
-    from flowsift.syntax import language_of
+    from flowsift.cli.sarif import check_report_file
 
     if len({file.resolve() for file in files}) < len(files):
         raise FlowsiftError("--sarif, --html and --baseline each need a file of their own")
     for file in files:
-        if file.is_dir() or not file.parent.is_dir():
-            raise FlowsiftError(f"{file}: expected a file in a folder that exists")
-        if language_of(file):
-            raise FlowsiftError(f"{file} is named like source code, so no report is written there")
+        check_report_file(file)
 
 
 class _Progress:

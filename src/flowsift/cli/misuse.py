@@ -45,12 +45,17 @@ def misuse(
 
     Example: flowsift misuse src --check --sarif misuse.sarif
     """
+    from flowsift.cli.sarif import check_report_file
     from flowsift.tasks.misuse import Detector, find_misuse
 
-    if sarif and (sarif.is_dir() or not sarif.parent.is_dir()):
-        raise FlowsiftError(f"{sarif}: expected a file in a folder that exists")
+    if sarif:
+        check_report_file(sarif)
     detector = Detector.load(model)
     report = find_misuse(path, detector, threshold=threshold, workers=None)
+    if check and report.skipped and not report.functions:
+        raise FlowsiftError(
+            "nothing could be checked; the first of those skipped is {} ({})".format(*_skips(report)[0])
+        )
     root = path.resolve().parent if path.is_file() else path
     if sarif:
         sarif.write_text(json.dumps(_as_sarif(report, root), indent=1) + "\n")
@@ -89,7 +94,12 @@ def _as_sarif(report: "Report", root: Path) -> dict[str, Any]:
         place = Place(alarm.path, alarm.line, alarm.line, (alarm.column, alarm.column + len(alarm.found)))
         identity = repr((alarm.path, alarm.function, alarm.found, _line_of(alarm).split()))
         findings.append(Finding(_RULE, _message(alarm), place, fingerprint=f"{crc32(identity.encode()):08x}"))
-    return sarif(findings, {_RULE: "A variable is used where another one seems to belong."}, root)
+    notices = [f"Skipped {place} ({reason})" for place, reason in _skips(report)]
+    return sarif(findings, {_RULE: "A variable is used where another one seems to belong."}, root, notices)
+
+
+def _skips(report: "Report") -> list[tuple[str, str]]:
+    return [(f"{path}:{line}" if line else path, reason) for path, reason, line in report.skipped]
 
 
 def _line_of(alarm: "Alarm") -> str:
@@ -99,7 +109,7 @@ def _line_of(alarm: "Alarm") -> str:
 def _print(alarm: "Alarm", file: Path, evidence: "Reduction | None") -> None:
     from rich.cells import cell_len
 
-    print(printable(f"{file}:{alarm.line}:{alarm.column}: {_message(alarm)} ({alarm.score:.3f})"))
+    print(printable(f"{file}:{alarm.line}:{alarm.column}: {_message(alarm)} ({min(alarm.score, 0.999):.3f})"))
     line = printable(_line_of(alarm)).replace("\t", " ")
     lead = line[: alarm.column - 1].lstrip()
     print(f"    {line.strip()}\n    {' ' * cell_len(lead)}{'^' * cell_len(alarm.found)}")
@@ -109,10 +119,9 @@ def _print(alarm: "Alarm", file: Path, evidence: "Reduction | None") -> None:
 
 
 def _summarise(report: "Report") -> None:
-    silenced = f", and {report.ignored:,} silenced by a comment" if report.ignored else ""
+    silenced = f"; {counted(report.ignored, 'line')} silenced by a comment" if report.ignored else ""
     notice(f"{counted(len(report.results), 'alarm')} in {counted(report.functions, 'function')}{silenced}")
-    named = [(f"{path}:{line}" if line else path, why) for path, why, line in report.skipped[:_SKIPS_NAMED]]
-    report_skipped(named, len(report.skipped), "--json")
+    report_skipped(_skips(report)[:_SKIPS_NAMED], len(report.skipped), "--json")
     if others := report.other_languages:
         languages = ", ".join(f"{count:,} {name}" for name, count in others.most_common())
         notice(f"Only Python is checked, so not {counted(others.total(), 'file')}: {languages}")

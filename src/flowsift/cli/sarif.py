@@ -7,6 +7,8 @@ from pathlib import Path
 from typing import Any, NamedTuple
 from urllib.parse import quote
 
+from flowsift.errors import FlowsiftError
+from flowsift.syntax import language_of
 from flowsift.text import valid_unicode
 
 _ROOT = "SRCROOT"
@@ -27,7 +29,19 @@ class Finding(NamedTuple):
     fingerprint: str = ""  # stays the same when the code moves
 
 
-def sarif(findings: Iterable[Finding], rules: Mapping[str, str], root: Path) -> dict[str, Any]:
+def check_report_file(file: Path) -> None:
+    """Whoever takes `--sarif` for a flag must not lose the file that they name after it."""
+    if file.is_dir() or not file.parent.is_dir():
+        raise FlowsiftError(f"{file}: expected a file in a folder that exists")
+    if language_of(file):
+        raise FlowsiftError(f"{file} is named like source code, so no report is written there")
+    if file.is_file() and file.read_bytes().startswith(b"#!"):
+        raise FlowsiftError(f"{file} is a script, so no report is written there")
+
+
+def sarif(
+    findings: Iterable[Finding], rules: Mapping[str, str], root: Path, notices: Sequence[str] = ()
+) -> dict[str, Any]:
     """`rules` describes each rule by its id. `root` is the folder that paths are relative to."""
     # Code hosts resolve a path against the top of the repository, whichever folder was checked.
     folder = root.resolve()
@@ -37,11 +51,14 @@ def sarif(findings: Iterable[Finding], rules: Mapping[str, str], root: Path) -> 
         "version": version("flowsift"),
         "rules": [_rule(rule, text) for rule, text in rules.items()],
     }
-    run = {
+    run: dict[str, Any] = {
         "tool": {"driver": driver},
         "columnKind": "unicodeCodePoints",
         "results": [_result(finding, folder.relative_to(top)) for finding in findings],
     }
+    if notices:
+        notifications = [{"level": "warning", "message": _message(text)} for text in notices]
+        run["invocations"] = [{"executionSuccessful": True, "toolExecutionNotifications": notifications}]
     return {"$schema": "https://json.schemastore.org/sarif-2.1.0.json", "version": "2.1.0", "runs": [run]}
 
 

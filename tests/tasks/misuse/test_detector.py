@@ -46,6 +46,10 @@ def test_evidence_keeps_the_alarm(detector):
     assert evidence.tokens_after < evidence.tokens_before
 
 
+def test_a_suspect_below_the_threshold_can_be_explained(detector):
+    assert detector.explain(SOUND).score >= detector.suspect(SOUND)[1]
+
+
 def test_attention_is_on_names_and_keywords(detector):
     attended = detector.attention(detector.pose(BUGGY, "python"))
     assert {BUGGY[slice(*one.span)] for one in attended} == {"def", "__init__", "self", "width", "height"}

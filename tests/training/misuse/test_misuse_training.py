@@ -93,7 +93,8 @@ def test_the_place_is_chosen_before_the_repair():
 
 def test_the_threshold_allows_one_alarm_in_a_thousand():
     scores = np.linspace(0, 1, 3000, endpoint=False)
-    assert (scores >= threshold_for(scores)).sum() == 3
+    assert (scores >= threshold_for(scores, 0.9999)).sum() == 3
+    assert threshold_for(scores[:999], 0.98) == 0.98
 
 
 @pytest.mark.parametrize("architecture", ["transformer", "rnn"])
@@ -112,8 +113,10 @@ def test_a_new_model_learns_and_its_export_agrees_at_any_length(corpus, architec
 
 
 def test_the_bundled_model_trains_further_on_great_s_files(tmp_path):
+    tokens = "def f( self , a , b ) : #NEWLINE# #INDENT# self . a = a #NEWLINE# self . b = a".split()
+    row = {"source_tokens": tokens, "has_bug": True, "error_location": len(tokens) - 1, "repair_targets": [6]}
     for part in ("train", "dev"):
-        write_rows(tmp_path / f"{part}__VARIABLE_MISUSE__SStuB.txt-00001-of-00300", [GREAT])
+        write_rows(tmp_path / f"{part}__VARIABLE_MISUSE__SStuB.txt-00001-of-00300", [row])
     outcome = run("train", "misuse", tmp_path, "-o", tmp_path / "model", "--steps", 1, "--batch", 2)
     assert outcome["before"]["right"] == 1
     assert Detector.load(tmp_path / "model").settings.architecture == "graph"

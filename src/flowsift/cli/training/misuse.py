@@ -62,6 +62,7 @@ def train(
     from flowsift.tasks.misuse.settings import Settings
     from flowsift.training.loop import Schedule
     from flowsift.training.misuse.data import files_of, read_hosts
+    from flowsift.training.misuse.scores import FUNCTIONS_PER_ALARM
     from flowsift.training.misuse.task import MisuseOptions, MisuseTask
     from flowsift.training.workers import worker_count
 
@@ -83,6 +84,8 @@ def train(
     # A short run need not read them all. Twice its samples, since not every function has room for a bug.
     training = read_hosts(files, 2 * steps * batch * worker_count() if steps else sys.maxsize)
     validation = read_hosts(held_out, max(valid_size, _MOST_FOR_THRESHOLD))
+    too_few = f", too few to put it below {settings.threshold:.3f}" * (len(validation) < FUNCTIONS_PER_ALARM)
+    notice(f"the alarm threshold will be set on {len(validation):,} validation functions{too_few}")
     rate = (_RATE_FROM_SCRATCH if scratch else _RATE_TO_GO_ON) if rate is None else rate
     schedule = Schedule.covering(
         ceil(len(training) * epochs / batch), steps, rate, validations, _DECAY, muon=True

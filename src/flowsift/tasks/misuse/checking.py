@@ -1,5 +1,6 @@
 """Check the Python functions of a source tree."""
 
+import re
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass, field
@@ -13,10 +14,12 @@ from flowsift.errors import FlowsiftError
 from flowsift.index.walk import SourceFile, unreadable, walk
 from flowsift.syntax import Function, Parsed, functions, language_of, parse
 from flowsift.tasks.misuse.detector import LANGUAGE, Detector
+from flowsift.tasks.misuse.slots import tokens
+from flowsift.tasks.misuse.vetoes import silenced_lines
 
-IGNORE = "flowsift: ignore-misuse"
 SYNTAX_ERROR = "syntax error"
 
+_SHEBANG = re.compile(rb"#!.*python")
 _BYTES_FOR_PROCESSES = 1_000_000  # less is checked before they have started
 
 
@@ -43,7 +46,7 @@ class Report:
     results: list[Alarm] = field(default_factory=list)  # at most one for a function, by path and line
     skipped: list[Skipped] = field(default_factory=list)
     functions: int = 0  # that were checked
-    ignored: int = 0  # alarms that a comment silenced
+    ignored: int = 0  # lines that a comment silences
     other_languages: Counter[str] = field(default_factory=Counter)  # files
 
     def add(self, other: "Report") -> None:
@@ -71,8 +74,8 @@ def find_misuse(
     files = []
     for file in listing.files:
         language = language_of(file.path)
-        # A script that is given by name may well have no ending.
-        if language.name == LANGUAGE if language else root.is_file() and not root.suffix:
+        is_script = not Path(file.path).suffix and (root.is_file() or _runs_python(file))
+        if language.name == LANGUAGE if language else is_script:
             files.append(file)
         elif root.is_file():
             raise FlowsiftError(f"{path} is no Python file, and only Python is checked for misuse")
@@ -89,6 +92,14 @@ def find_misuse(
     report.results.sort()
     report.skipped.sort(key=lambda one: (one.path, one.line or 0))
     return report
+
+
+def _runs_python(file: SourceFile) -> bool:
+    try:
+        with Path(file.location).open("rb") as stream:
+            return bool(_SHEBANG.match(stream.read(200)))
+    except OSError:
+        return True  # so that it is listed as unreadable
 
 
 _worker_detector = cache(Detector)
@@ -110,11 +121,9 @@ def _check_file(detector: Detector, threshold: float, file: SourceFile) -> Repor
     except OSError as error:
         return _skipping(file, unreadable(error))
     report = Report()
-    errors = parsed.error_spans() if parsed.has_errors else []
-    report.skipped += [
-        Skipped(file.path, SYNTAX_ERROR, line) for line in {parsed.position(at)[0] for at, _ in errors}
-    ]
-    for function, count in _outermost(parsed):
+    sound = [function for function in functions(parsed) if not function.node.has_error]
+    report.skipped += [Skipped(file.path, SYNTAX_ERROR, line) for line in _lost_lines(parsed, sound)]
+    for function, count in _outermost(sound):
         start_line, _ = parsed.position(function.span.start)
         start = parsed.line_starts[start_line - 1]
         code = parsed.code[start : function.span.end]
@@ -124,20 +133,26 @@ def _check_file(detector: Detector, threshold: float, file: SourceFile) -> Repor
             report.skipped.append(Skipped(file.path, str(error), start_line))
             continue
         report.functions += count
+        report.ignored += len(silenced_lines(code))
         if suspicion and suspicion[1] >= threshold:
             (offset, found, suggested), score = suspicion
             line, column = parsed.position(start + offset)
-            if IGNORE in parsed.code[start + offset :].partition("\n")[0]:
-                report.ignored += 1
-            else:
-                where = function.name, start_line, code
-                report.results.append(Alarm(file.path, line, column, found, suggested, score, *where))
+            where = function.name, start_line, code
+            report.results.append(Alarm(file.path, line, column, found, suggested, score, *where))
     return report
 
 
-def _outermost(parsed: Parsed) -> Iterator[tuple[Function, int]]:
-    """Sound functions, with how many each one comprises: an inner one shares the variables around it."""
-    found = [function for function in functions(parsed) if not function.node.has_error]
+def _lost_lines(parsed: Parsed, sound: list[Function]) -> list[int]:
+    """Of the functions that have an error or were swallowed by one; failing that, of the first error."""
+    if not parsed.has_errors:
+        return []
+    lines = {parsed.position(token.start)[0] for token in tokens(parsed.code) if token.text == "def"}
+    lines -= {parsed.position(parsed.span(function.node).start)[0] for function in sound}
+    return sorted(lines) or [parsed.position(error.start)[0] for error in parsed.error_spans()[:1]]
+
+
+def _outermost(found: list[Function]) -> Iterator[tuple[Function, int]]:
+    """Each with how many functions it comprises: an inner one shares the variables around it."""
     first = 0
     for at in range(1, len(found) + 1):
         if at == len(found) or found[at].span.start >= found[first].span.end:

@@ -20,6 +20,7 @@ from flowsift.tasks.misuse.pointers import Pointers
 from flowsift.tasks.misuse.reading import Reading, read
 from flowsift.tasks.misuse.settings import Settings
 from flowsift.tasks.misuse.slots import NAME, tokens
+from flowsift.tasks.misuse.vetoes import Vetoes
 
 LANGUAGE = "python"
 NO_BUG = "no bug"
@@ -54,21 +55,27 @@ class Detector:
         reading = read(code)
         if not reading.has_choices:
             return None
-        pointers = self.point(reading)
-        return _misuse(reading, *pointers.suspect), pointers.score
+        pointers = Vetoes.of(code, reading).applied(self.point(reading))
+        return (_misuse(reading, *pointers.suspect), pointers.score) if pointers.score else None
 
     def explain(
         self, code: str, threshold: float | None = None, max_seconds: float | None = None
     ) -> Reduction:
-        """The least of a function in which its suspect still scores `threshold`, by default the model's."""
+        """The least of a function in which its suspect still scores `threshold`.
+
+        By default that is the model's threshold, or the score of the whole function if it is less.
+        """
         question, whole = self.pose(code, LANGUAGE), read(code)
-        suspect = self.point(whole).suspect
+        vetoes = Vetoes.of(code, whole)
+        pointers = vetoes.applied(self.point(whole))
 
         def scores(programs: Sequence[str]) -> list[float]:
             answers = (self._point_within(whole, cast(Candidate, program)) for program in programs)
-            return [float(one.bugs[suspect]) if one.bugs.size else 0.0 for one in answers]
+            return [
+                float(vetoes.applied(one).bugs[pointers.suspect]) if one.bugs.size else 0.0 for one in answers
+            ]
 
-        threshold = self.settings.threshold if threshold is None else threshold
+        threshold = min(self.settings.threshold, pointers.score) if threshold is None else threshold
         return replace(question, predict=scores).reduce(threshold=threshold, max_seconds=max_seconds)
 
     def point(self, reading: Reading) -> Pointers:

@@ -9,7 +9,7 @@ from flowsift.tasks.misuse.pointers import Pointers
 from flowsift.training.misuse.planting import UNREACHABLE, Sample
 
 # Half of the one in 500 that is aimed at, as other code is not like the code that sets the threshold.
-FALSE_ALARMS = 1 / 1000
+FUNCTIONS_PER_ALARM = 1000
 _LEAST_THRESHOLD = 0.5
 
 
@@ -51,10 +51,11 @@ def score(detector: Detector, samples: Sequence[Sample]) -> Scores:
     return Scores.of(samples, answers, detector.settings.threshold)
 
 
-def threshold_for(sound_scores: Sequence[float]) -> float:
-    """Just above the scores of all but the allowed share of sound functions."""
-    highest = sorted(sound_scores, reverse=True)[int(len(sound_scores) * FALSE_ALARMS)]
-    return max(highest + (1 - highest) / 1000, _LEAST_THRESHOLD)
+def threshold_for(sound_scores: Sequence[float], earlier: float) -> float:
+    """Just above all but the allowed share of the scores. Too few of them cannot lower the `earlier` one."""
+    highest = sorted(sound_scores, reverse=True)[len(sound_scores) // FUNCTIONS_PER_ALARM]
+    least = earlier if len(sound_scores) < FUNCTIONS_PER_ALARM else _LEAST_THRESHOLD
+    return max(highest + (1 - highest) / 1000, least)
 
 
 def _share(hits: Sequence[bool]) -> float:

@@ -123,7 +123,7 @@ class MisuseTask:
         export(folder)
         detector = Detector(folder)
         scores = [detector.point(host.reading).score for host in self._held_out]
-        replace(self._settings, threshold=threshold_for(scores)).save(folder)
+        replace(self._settings, threshold=threshold_for(scores, self._settings.threshold)).save(folder)
 
     def _gains(self, arrays: Inputs) -> Tensor:
         device = self.model.fit.weight.device
