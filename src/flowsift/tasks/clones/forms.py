@@ -18,7 +18,8 @@ _MEMBER_OF = frozenset({".", "->", "::", "?.", "&.", "?->"})
 _FILLER = _MEMBER_OF | {",", ")", "]", "}", "self", "this"}  # Any two functions would align on these.
 _CLOSERS = frozenset(")]}")
 _CONTROL = frozenset(
-    "if elif elsif unless for foreach while until do case when catch except rescue ? && || and or".split()
+    "if elif elsif unless for foreach while until do case when match catch except rescue "
+    "? && || and or".split()
 )
 _COMPUTING = frozenset("+ - * / // % ** << >> | ^ += -= *= /= == != === !== <= >=".split())
 _LOCAL = "\0"
@@ -67,7 +68,7 @@ class FileTokens:
             self._names.append((kind, is_member, is_key, text) if is_name else None)
             self._plain.append("" if role == "literal" else text)
             self._outline.append(_LOCAL if is_local else text.strip("'\"") if role == "literal" else text)
-            logic.append(2 if text in _CONTROL else (is_name and is_called) or text in _COMPUTING)
+            logic.append(2 if kind in _CONTROL else (is_name and is_called) or text in _COMPUTING)
         self._logic = np.cumsum([0, *logic])
 
     def rows(self, span: Span) -> slice:
