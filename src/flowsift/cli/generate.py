@@ -81,7 +81,7 @@ def translate(
         _print_code(translation.code, job.writes.replace("_", ""))
     for one, evidence in explained:
         if evidence:
-            _print_code(one.source.indent + one.code, job.writes.replace("_", ""))
+            _print_code(printable(one.source.indent + one.code), job.writes.replace("_", ""))
             print_evidence(evidence, one.source.start_line, f"{evidence.label} in the translation")
             print()
     _tell_skipped(file, translation.skipped)
@@ -123,9 +123,12 @@ def refine(
     if as_json:
         listed = [_as_json(fix, evidence) | {"summary": fix.summary} for fix, evidence in explained]
         skipped = [one._asdict() for one in refinement.skipped]
-        print_json({"results": listed, "skipped": skipped, "methods": refinement.methods})
+        print_json(
+            {"results": listed, "skipped": skipped, "methods": refinement.methods, "code": refinement.code}
+        )
         return
-    _print_code(_diff(file, code, refinement.code), "diff")
+    diff = _diff(file, code, refinement.code)
+    _print_code(printable(diff) if explain else diff, "diff")
     for fix, evidence in explained:
         notice(f"{file}:{fix.source.start_line}: {fix.source.name}: {fix.summary} ({fix.score:.2f})")
         if evidence:
@@ -162,9 +165,8 @@ def _diff(file: Path, before: str, after: str) -> str:
     import difflib
     import io
 
-    lines = difflib.unified_diff(
-        io.StringIO(before).readlines(), io.StringIO(after).readlines(), str(file), str(file)
-    )
+    name = f"{file}\t" if " " in str(file) else str(file)  # `patch` reads a name up to a tab or a space
+    lines = difflib.unified_diff(io.StringIO(before).readlines(), io.StringIO(after).readlines(), name, name)
     return "".join(
         line if line.endswith("\n") else f"{line}\n\\ No newline at end of file\n" for line in lines
     )

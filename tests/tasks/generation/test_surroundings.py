@@ -8,10 +8,12 @@ from flowsift import FlowsiftError
 from flowsift.model.generation.jobs import Job
 from flowsift.syntax import parse
 from flowsift.tasks.generation.abstraction import abstract
-from flowsift.tasks.generation.fidelity import differences, leftovers
+from flowsift.tasks.generation.fidelity import differences
 from flowsift.tasks.generation.layout import lay_out
 from flowsift.tasks.generation.lowering import lowered
+from flowsift.tasks.generation.methods import methods_of
 from flowsift.tasks.generation.patching import patch
+from flowsift.tasks.generation.pitfalls import pitfalls
 from flowsift.tasks.generation.remainder import remainder
 
 GREET = """@Deprecated
@@ -66,7 +68,7 @@ def test_a_patch_has_the_tokens_that_were_asked_for(start, size, added):
 
 
 def test_layout_keeps_comments_and_blank_lines_by_their_code():
-    java = """@Timed int sum(int[] xs) {
+    java = """@Timed int sum(int[] xs) throws Odd {
         int n = 0; // so far
 
         /* Each
@@ -78,7 +80,8 @@ def test_layout_keeps_comments_and_blank_lines_by_their_code():
     csharp = "int Sum(int[] xs){int n = 0;foreach (int x in xs){n += F(x);}return n;}"
     assert (
         lay_out(parse(csharp, "c_sharp"), parse(java, "java"), "    ")
-        == """// flowsift: not translated: @Timed
+        == """// flowsift: not translated: throws Odd
+    // flowsift: not translated: @Timed
     int Sum(int[] xs)
     {
         int n = 0; // so far
@@ -125,8 +128,8 @@ def test_a_directive_inside_a_method_is_refused():
         ("", "", [], []),
         ('"a"', '"b"', ['"a"'], ['"b"']),
         ("limit", "_limit", ["limit"], ["_limit"]),
-        ("Log(n);", "", [";", "n", "log"], []),
-        ("Log(n)", "Log(all)", ["n"], []),
+        ("Log(n);", "", ["n", "log", ";"], []),
+        ("Log(n)", "Log(all)", ["n"], ["all"]),
         ("<=", "<", ["<="], ["<"]),
     ],
 )
@@ -148,10 +151,46 @@ def test_a_directive_is_marked_above_its_line():
     ]
 
 
-def test_words_of_the_other_language_are_found_outside_literals():
-    assert leftovers('boolean F(){return G(x -> "final");}', Job.TO_CSHARP) == ["->", "boolean"]
-    assert leftovers('boolean f() {return name != "a";}', Job.TO_JAVA) == ['!=""']
-    assert leftovers("List<int> f(string s, Object object) {return object;}", Job.TO_JAVA) == [
-        "int",
-        "string",
-    ]
+def test_an_else_branch_is_listed_and_marked():
+    parsed = parse("class A {\n#if X\nint F(){return 1;}\n#else\nint G(){return 2;}\n#endif\n}", "c_sharp")
+    [method], [skipped] = methods_of(parsed)
+    assert (skipped.start_line, skipped.end_line) == (4, 5)
+    left = [(one.kind, one.start_line, one.end_line) for one in remainder(parsed, {method.span.start})]
+    assert left[1:] == [("directive", 2, 2), ("#else branch", 4, 5), ("directive", 6, 6)]
+
+
+@pytest.mark.parametrize(
+    ("source", "output"),
+    [
+        ("return (a + b) * 2;", "return a + b * 2;"),
+        ("return a - b;", "return b - a;"),
+        ("if (a) {X();Y();} b = 1;", "if (a) {x();y(); b = 1;}"),
+        ("this.a = a;", "a = a;"),
+        ("G(a);", "g(a, a);"),
+        ("Lib.Go(ElemGroup);", "Lib.go(elemGroup);"),
+        ("return typeof(State).Name;", "return State.name;"),
+    ],
+)
+def test_the_check_sees_brackets_order_and_bare_names(source, output):
+    assert differences(f"int F(){{{source}}}", f"int f() {{{output}}}", Job.TO_JAVA)
+    assert not differences(f"int F(){{{source}}}", f"int f() {{{source}}}", Job.TO_JAVA)
+
+
+@pytest.mark.parametrize(
+    ("job", "source", "output", "found"),
+    [
+        (Job.TO_CSHARP, "", 'boolean F(){return G(x -> "final");}', ["->", "boolean"]),
+        (
+            Job.TO_CSHARP,
+            "",
+            "int F(){return s.Substring(f(2), 5) + s.Substring(1) + 0755 + 0.05;}",
+            ["0755", "Substring"],
+        ),
+        (Job.TO_CSHARP, "void f(int lock) {}", "override void F(int lock){}", ["lock", "override"]),
+        (Job.TO_CSHARP, "@Override void f(int lock) {}", "override void F(int @lock){}", []),
+        (Job.TO_JAVA, "", "List<int> f(string s, Object object) {return object;}", ["int", "string"]),
+        (Job.TO_JAVA, "", 'boolean f(String a) {return a == b || a == null || c != "c";}', ['!=""', "a==b"]),
+    ],
+)
+def test_pitfalls_are_found_outside_literals(job, source, output, found):
+    assert pitfalls(source, output, job) == found

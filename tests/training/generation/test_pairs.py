@@ -52,6 +52,13 @@ def test_real_fixes_are_abstracted_together(tmp_path):
     assert pair.target == "int METHOD_1 ( ) { if ( VAR_1 ) return VAR_2 * VAR_3 ; }"
 
 
+def test_a_repeated_method_is_never_on_both_sides_of_the_split(tmp_path):
+    for suffix in ("buggy", "fixed"):
+        (tmp_path / f"train.{suffix}").write_text("a\nb\nc\n" * 20)
+    pairs, valid = training_pairs(str(tmp_path), None, [Job.REFINE], 100)
+    assert (len(pairs), len(valid)) == (40, 1) and valid[0] not in pairs
+
+
 def test_only_templates_are_thinned():
     template = Pair("a b c d", "e f g h", Job.TO_JAVA)
     weights = [

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Annotated, NamedTuple
 from typer import Argument, Option
 
 from flowsift.cli.console import notice, print_json
+from flowsift.cli.generate import Model
 from flowsift.cli.training.options import Batch, Epochs, Json, Out, Seed, Steps, Validations, ValidSize
 from flowsift.cli.training.run import run_training
 from flowsift.errors import FlowsiftError, require_extra
@@ -39,10 +40,6 @@ Scratch = Annotated[
 ]
 Rate = Annotated[
     float | None, Option(min=0, help="The highest learning rate. By default, one that suits the model.")
-]
-Model = Annotated[
-    str | None,
-    Option(help="A folder from `train`, or an original checkpoint, in place of the bundled model."),
 ]
 Outputs = Annotated[Path | None, Option(help="Score the lines of this file, and run no model.")]
 Save = Annotated[Path | None, Option(help="Write the model's outputs here, one a line.")]

@@ -1,11 +1,12 @@
 """Check a translation against its source: the same literals, names, operators and statements.
 
-This compares counts, so it finds what was dropped, added or renamed. It does not prove the two equivalent.
+This compares tokens, so it finds what was dropped, added, renamed or moved. It proves no equivalence.
 """
 
 import re
 from collections import Counter
 from dataclasses import dataclass
+from typing import NamedTuple
 
 from flowsift.model.generation.jobs import Job
 from flowsift.model.generation.pieces import NUMBER, OPERATOR, STRING
@@ -14,31 +15,26 @@ from flowsift.tasks.generation.counterparts import counterparts
 TOKEN = re.compile(rf"(?P<literal>{STRING}|{NUMBER})|(?P<name>@?[\w$]+)|{OPERATOR}|\S")
 
 _CONSTANTS = frozenset("true false null".split())
-_LOGIC = frozenset(
-    "if else for while do switch case break continue return throw try catch finally new static "
-    "synchronized instanceof super ; = == != < > <= >= && || ! + - * / % & | ^ ~ ++ -- += -= *= /= %= "
-    "&= |= ^= int long short byte char float double boolean void".split()
+_OPERATORS = frozenset("= == != < > <= >= && || ! + - * / % & | ^ ~ ++ -- += -= *= /= %= &= |= ^=".split())
+_LOGIC = _OPERATORS | frozenset(
+    "if else for while do switch case break continue return throw try catch finally new static ; this class "
+    "synchronized instanceof super public private protected int long short byte char float double boolean "
+    "void".split()
 )
-_IN_JAVA = {"foreach": "for", "lock": "synchronized", "is": "instanceof", "base": "super", "bool": "boolean"}
-_KEYWORDS = frozenset(
-    "public private protected internal virtual override sealed abstract final readonly const this var in "
-    "class typeof extends default assert".split()
-)
-_FOREIGN = {
-    Job.TO_CSHARP: re.compile(
-        r"\b(boolean|final|instanceof|super|synchronized|Integer|CharAt|Println|EntrySet)\b"
-        r"|->|::|< >|\. class\b"
-    ),
-    Job.TO_JAVA: re.compile(
-        r"\b(bool|foreach|typeof|nameof|uint|ulong|ushort|sbyte|decimal|Console)\b"
-        r"|\b(string|object)(?= [\w<>\[])(?! instanceof)|\bstring(?= \.)"
-        r"|(?<=\w < )(int|long|double|float|char|byte|boolean)(?= [,>])"
-        r'|[=!]= ""|"" [=!]='  # Java would compare the references
-    ),
+_IN_JAVA = {
+    "foreach": "for",
+    "lock": "synchronized",
+    "is": "instanceof",
+    "base": "super",
+    "bool": "boolean",
+    "typeof": "class",
 }
+_KEYWORDS = frozenset(
+    "internal virtual override sealed abstract final readonly const var in extends default assert".split()
+)
+_TYPES = ("string", "object")  # which look like variables
 _THROWS = re.compile(r"(?<=\))\s*throws\s[\w\s.,]+(?=\{)")
 _INITIALISER = re.compile(r"[^{]*\)\s*:\s*(base|this)\b")  # a statement, in Java
-_OVERRIDES = re.compile(r"@Override|\b(toString|equals|hashCode) ?\(")
 _TYPE_BRACKETS = re.compile(r"<(?:[\w\s.,?\[\]]|<[\w\s.,?\[\]<]*>)*>")
 
 
@@ -46,80 +42,85 @@ _TYPE_BRACKETS = re.compile(r"<(?:[\w\s.,?\[\]]|<[\w\s.,?\[\]<]*>)*>")
 class Differences:
     lost: list[str]
     added: list[str]
+    reordered: bool  # though nothing was lost or added
 
-    def __len__(self) -> int:
-        return len(self.lost) + len(self.added)
+    def __bool__(self) -> bool:
+        return bool(self.lost or self.added or self.reordered)
+
+
+class Use(NamedTuple):
+    name: str
+    called: bool
+    is_member: bool
 
 
 @dataclass(frozen=True)
 class Contents:
-    literals: Counter[str]
-    logic: Counter[str]
-    names: Counter[str]
-    called: set[str]
+    signs: Counter[str]  # literals, operators and keywords
+    uses: Counter[Use]
+    order: list[str]  # of the body's literals, operators, braces and variables
 
     @classmethod
     def of(cls, line: str) -> "Contents":
-        found = cls(Counter(), Counter(), Counter(), set())
+        found, previous = cls(Counter(), Counter(), []), ""
         line = _THROWS.sub("", line)
-        found.logic[";"] += bool(_INITIALISER.match(line))
+        initialiser = _INITIALISER.match(line)
+        found.signs[";"] += bool(initialiser)
+        body = initialiser.end() if initialiser else line.find("{") + 1
         brackets = {at for match in _TYPE_BRACKETS.finditer(line) for at in range(*match.span())}
         for match in TOKEN.finditer(line):
-            text = match.group()
+            text, in_order = match.group(), match.group() == "}"
             if match.lastgroup == "literal" or text in _CONSTANTS:
-                found.literals[text.lower() if text[0].isdigit() else text] += 1
+                text, in_order = text.lower() if text[0].isdigit() else text, True
+                found.signs[text] += 1
             elif (word := _IN_JAVA.get(text, text)) in _LOGIC:
-                found.logic[word] += match.start() not in brackets
+                counts = text not in _OPERATORS or match.start() not in brackets
+                found.signs[word] += counts
+                in_order = counts and text in _OPERATORS
+            elif text == "(":  # one that groups, and is no call's
+                found.signs[text] += previous in _OPERATORS - {">"} | {"(", ",", "return"}
             elif match.lastgroup == "name" and text not in _KEYWORDS and text != "@Override":
-                found.names[text.removeprefix("@")] += 1
-                if line.startswith(("(", " ("), match.end()):
-                    found.called.add(text)
+                text = text.removeprefix("@")
+                use = Use(text, line.startswith(("(", " ("), match.end()), previous == ".")
+                found.uses[use] += 1
+                in_order = text[:1].islower() and not (use.called or use.is_member or text in _TYPES)
+            if in_order and match.start() >= body:
+                found.order.append(text)
+            previous = text
         return found
 
 
 def differences(source: str, output: str, job: Job) -> Differences:
     """Both are methods without comments."""
     before, after = Contents.of(source), Contents.of(output)
-    lost, added = (
-        [*(one.literals - other.literals), *(one.logic - other.logic)]
-        for one, other in ((before, after), (after, before))
-    )
-    expected = set(counterparts(job).get("", ()))
-    for name, count in before.names.items():
-        spellings = _spellings(name, name in before.called, job)
-        expected |= spellings
-        if "" not in spellings and sum(after.names[one] + after.logic[one] for one in spellings) < count:
-            lost.append(name)
-    added = [one for one in [*added, *after.names] if one not in expected and one not in before.names]
-    lost = [
-        one
-        for one in lost
-        if one in before.names or not counterparts(job).get(one, set()) & after.names.keys()
-    ]
-    return Differences(lost, added)
+    gone, new = before.signs - after.signs, after.signs - before.signs
+    for use, count in after.uses.items():
+        new[use.name] += count
+    unmatched = dict(before.uses)
+    unmatched |= {Use(sign, False, False): count for sign, count in gone.items()}
+    lost, free = [], set(counterparts(job).get("", ()))
+    for use, count in unmatched.items():
+        spellings = [] if use.name in gone else _spellings(use, job)
+        spellings += sorted(counterparts(job).get("bool" if use.name == "boolean" else use.name, ()))
+        for spelling in spellings:
+            spelling = _IN_JAVA.get(spelling, spelling)
+            taken = min(count, new[spelling])
+            count, new[spelling] = count - taken, new[spelling] - taken
+        if count and "" not in spellings:
+            lost.append(use.name)
+    # `var` may become a type that the method names elsewhere.
+    free |= {use.name for use in before.uses if use.name[:1].isupper() and "var " in source}
+    added = [name for name in +new if name not in free]
+    orders = [before.order, after.order]
+    if before.order.count("}") != after.order.count("}"):  # braces around one statement come and go
+        orders = [[text for text in order if text != "}"] for order in orders]
+    return Differences(list(dict.fromkeys(lost)), added, not (lost or added) and orders[0] != orders[1])
 
 
-def leftovers(output: str, job: Job) -> list[str]:
-    """What belongs to the source's language, though the other one's grammar lets it pass."""
-    texts = [match.group() for match in TOKEN.finditer(output)]
-    code = " ".join('""' if text[-1] == '"' else text for text in texts)
-    found = {"".join(match.group().split()) for match in _FOREIGN[job].finditer(code)}
-    # Both languages have strings in triple quotes, and they trim them differently.
-    return sorted(found | {text[:3] for text in texts if text.startswith('"""')})
-
-
-def guesses_override(source: str, output: str) -> bool:
-    """The training pairs say `override` where only the method's class would show it."""
-    return "override " in output.partition("(")[0] and not _OVERRIDES.search(source.partition("{")[0])
-
-
-def _spellings(name: str, called: bool, job: Job) -> set[str]:
-    """Methods follow the other language's convention, and a C# property becomes Java's accessors."""
-    own = {name[0].upper() + name[1:] if called else name}
-    if job is Job.TO_JAVA:
-        own = {name}
-        if name[0].isupper() and not name.isupper():
-            own |= {name[0].lower() + name[1:]} | (
-                set() if called else {f"get{name}", f"set{name}", f"is{name}"}
-            )
-    return own | counterparts(job).get(name, set())
+def _spellings(use: Use, job: Job) -> list[str]:
+    """Methods follow the other language's convention, and another object's property may become accessors."""
+    name, called, is_member = use
+    if job is Job.TO_CSHARP:
+        return [name[:1].upper() + name[1:] if called else name]
+    accessors = [f"get{name}", f"set{name}", f"is{name}"] if is_member and not called else []
+    return [name, *accessors, *([name[:1].lower() + name[1:]] if called or is_member else [])]

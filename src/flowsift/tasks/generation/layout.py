@@ -64,6 +64,10 @@ def lay_out(output: Parsed, source: Parsed, indent: str) -> str:
     return "\n".join(result).strip()
 
 
+def _left_out(code: str) -> str:
+    return f"// {MARK} not translated: {' '.join(code.split())}"
+
+
 def _step(code: str, indent: str) -> str:
     steps = (len(line) - len(line.lstrip(" ")) - len(indent) for line in code.split("\n")[1:] if line.strip())
     return " " * min((step for step in steps if 1 < step < 4), default=4)
@@ -111,6 +115,8 @@ def _asides(source: Parsed, texts: Sequence[str]) -> defaultdict[int, _Asides]:
             if change == "equal" and at and words[at - 2 : at] != ["@", "override"]:
                 asides[place].began_line = "\n" in code[read[at - 1].end : read[at].start] and place > 0
 
+    declared = (node for node in nodes_of(source.root) if node.type == "throws" and node.is_named)
+    asides[0].above += [_left_out(source.text(node)) for node in declared]
     previous, waiting = None, _Asides()
     for token, following in pairwise([*sorted([*read, *extras]), None]):
         assert token
@@ -122,7 +128,7 @@ def _asides(source: Parsed, texts: Sequence[str]) -> defaultdict[int, _Asides]:
             asides[places[token]].before += waiting.before
             waiting = _Asides()
         elif token.kind == "annotation":
-            waiting.above.append(f"// {MARK} not translated: {' '.join(text.split())}")
+            waiting.above.append(_left_out(text))
         elif not ends_line and "\n" not in text:
             waiting.before.append(text)
         elif previous and "\n" not in code[previous.end : token.end]:

@@ -49,7 +49,8 @@ def flatten(parsed: Parsed) -> str:
         if last and (gap := code[last.end : start]):
             # The data joins lines with nothing between them.
             joined = "\n" in gap and not _BRACKETS.isdisjoint((code[last.end - 1], code[start]))
-            parts.append("" if joined else " ")
+            follows_aside = gap.strip() and code[last.end - 1] == "("
+            parts.append("" if joined or follows_aside else " ")
         parts.append(code[start:end])
         last = Span(start, end)
     return "".join(parts)

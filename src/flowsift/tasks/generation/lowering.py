@@ -35,6 +35,8 @@ def _changes(parsed: Parsed, node: Node) -> Iterator[Change]:
         yield start, end, json.dumps(parsed.text(node)[2:-1].replace('""', '"'), ensure_ascii=False)
     elif node.type == "interpolated_string_expression" and (text := _concatenation(parsed, node)):
         yield start, end, text if node.parent and node.parent.type in _STANDS_ALONE else f"({text})"
+    elif node.type == "internal":  # Java's nearest is to say nothing
+        yield start, end, ""
     elif node.type == "local_variable_declaration":
         yield from _diamonds(parsed, node)
 

@@ -8,7 +8,9 @@ from flowsift.errors import FlowsiftError
 from flowsift.model.generation.generator import Candidate, Generator
 from flowsift.model.generation.notation import Source
 from flowsift.syntax import Parsed, Span, functions, parse
+from flowsift.tasks.generation.lines import nodes_of
 
+UNREAD_BRANCH = "preproc_else"  # C#'s grammar takes all from #elif or #else to #endif as one token
 MAX_CHARACTERS = 50_000  # of a method, comments included; far beyond what any model reads
 
 
@@ -53,6 +55,11 @@ def methods_of(parsed: Parsed, line: int | None = None) -> tuple[list[Method], l
     for first, last in dict.fromkeys(_lines(parsed, span) for span in parsed.error_spans()):
         if first not in named:
             skipped.append(Skipped("", first, last, f"it does not parse as {parsed.language.name}"))
+    if parsed.language.name == "c_sharp":
+        branches = (node for node in nodes_of(parsed.root) if node.type == UNREAD_BRANCH)
+        skipped += [
+            Skipped("", *_lines(parsed, parsed.span(one)), "it is an #else branch") for one in branches
+        ]
     if line is None:
         return methods, skipped
     methods = [one for one in methods if one.start_line <= line <= one.end_line]

@@ -12,6 +12,7 @@ from flowsift.tasks.generation.abstraction import Abstraction
 _TIGHT_AFTER = frozenset("( [ . ! ~ ::".split())
 _TIGHT_BEFORE = frozenset(") ] [ . , ; :: ++ --".split())
 _BEFORE_BRACKETS = frozenset("if for while switch catch synchronized return".split())
+_BEFORE_A_SIGN = frozenset("( , = == != < > <= >= ? : return".split())
 _NAME = re.compile(r"[\w$]")
 
 
@@ -94,6 +95,9 @@ def _splice(head: str, added: Sequence[str], tail: str, left: str, right: str) -
 
 def _joined(texts: Sequence[str], after_statement: str = " ") -> str:
     gaps = [after_statement if left in ("{", ";") else _gap(left, right) for left, right in pairwise(texts)]
+    for at, text in enumerate(texts[:-1]):
+        if text == "-" and texts[at + 1][0].isdigit() and at and texts[at - 1] in _BEFORE_A_SIGN:
+            gaps[at] = ""
     return "".join(text + gap for text, gap in zip(texts, [*gaps, ""], strict=False))
 
 

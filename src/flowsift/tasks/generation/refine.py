@@ -54,6 +54,8 @@ class Refiner:
     def refine(self, code: str, confidence: float | None = None, line: int | None = None) -> Refinement:
         """`confidence` is the least probability of a fix, if not the model's own. `line` picks a method."""
         least = self.generator.settings.confidence if confidence is None else confidence
+        if not 0 <= least <= 1:
+            raise FlowsiftError(f"the confidence is {least}; it must lie between 0 and 1")
         methods, skipped = methods_of(parse(code, "java"), line)
         fixes, read = [], 0
         for method, choice in zip(methods, self._choose([one.code for one in methods]), strict=True):

@@ -8,6 +8,7 @@ from tree_sitter import Node
 
 from flowsift.syntax import Parsed
 from flowsift.syntax.languages import COMMENTS
+from flowsift.tasks.generation.methods import UNREAD_BRANCH
 
 _MEMBER_LISTS = frozenset(
     "class_body interface_body enum_body enum_body_declarations declaration_list".split()
@@ -19,8 +20,6 @@ _NAMES = {
     "using directive": "using",
     "file scoped namespace": "namespace",
     "global statement": "statement",
-    "preproc region": "directive",
-    "preproc endregion": "directive",
 }
 
 
@@ -51,11 +50,11 @@ def _declarations(parsed: Parsed, method_starts: set[int]) -> Iterator[tuple[str
         node = pending.pop()
         (start, end), body = parsed.span(node), node.child_by_field_name("body")
         kind = node.type.removesuffix("_declaration").replace("_", " ")
-        if kind.startswith("preproc"):  # the grammar leaves the "#" outside
-            start = parsed.code.rfind("#", 0, start + 1)
-        if node.type in _MEMBER_LISTS or node.type in ("preproc_if", "preproc_else", "preproc_elif"):
-            condition = node.child_by_field_name("condition")
-            pending += [child for child in reversed(node.named_children) if child != condition]
+        if kind.startswith("preproc"):  # the grammar leaves the "#" outside, and takes in the line's end
+            start, end = parsed.code.rfind("#", 0, start + 1), start + len(parsed.text(node).rstrip())
+            kind = "#else branch" if node.type == UNREAD_BRANCH else "directive"
+        if node.type in _MEMBER_LISTS:
+            pending += reversed(node.named_children)
         elif body and body.type in _MEMBER_LISTS:
             pending.append(body)
             if node.start_byte >= len(parsed.frame.before):

@@ -12,11 +12,12 @@ from flowsift.model.generation.jobs import Job
 from flowsift.predictors.subject import Question
 from flowsift.reduction import Reduction
 from flowsift.syntax import functions, get_language, parse
-from flowsift.tasks.generation.fidelity import TOKEN, differences, guesses_override, leftovers
+from flowsift.tasks.generation.fidelity import TOKEN, differences
 from flowsift.tasks.generation.layout import MARK, lay_out
 from flowsift.tasks.generation.lines import flatten, replaced
 from flowsift.tasks.generation.lowering import lowered
 from flowsift.tasks.generation.methods import Method, Skipped, candidates_for, is_one_method, methods_of
+from flowsift.tasks.generation.pitfalls import pitfalls
 from flowsift.tasks.generation.remainder import Left, remainder
 
 _DOUBT = 3.0  # what one difference from the source costs a candidate, in log-probability
@@ -27,7 +28,7 @@ class Doubts(NamedTuple):
 
     lost: list[str]
     added: list[str]
-    untranslated: list[str]
+    suspect: list[str]
 
     def __str__(self) -> str:
         found = (f"{name} {' '.join(words)}" for name, words in self._asdict().items() if words)
@@ -84,7 +85,9 @@ class Translator:
             )
             results.append(Translated(method, job, text, choice.candidate.probability, choice.doubts))
         if line is not None:
-            return Translation("".join(_marked(one) + "\n" for one in results), results, skipped, [])
+            return Translation(
+                "".join(f"{one.source.indent}{_marked(one)}\n" for one in results), results, skipped, []
+            )
 
         found = {function.span.start: function for function in functions(parsed)}
         reasons = {(one.name, one.start_line): one.reason for one in skipped}
@@ -141,8 +144,8 @@ def _best(code: str, candidates: Sequence[Candidate], job: Job) -> _Choice | str
     for candidate in candidates:
         if is_one_method(candidate.text, job.writes):
             found = differences(line, candidate.text, job)
-            added = found.added + ["override"] * guesses_override(line, candidate.text)
-            choices.append(_Choice(candidate, Doubts(found.lost, added, leftovers(candidate.text, job))))
+            suspect = pitfalls(line, candidate.text, job) + ["order"] * found.reordered
+            choices.append(_Choice(candidate, Doubts(found.lost, found.added, suspect)))
 
     def merit(choice: _Choice) -> float:
         return math.log(choice.candidate.probability) - _DOUBT * sum(map(len, choice.doubts))

@@ -19,7 +19,8 @@ from flowsift.text import read_text
 from flowsift.training.records import records
 
 _SUFFIXES = {Job.TO_CSHARP: ("java", "cs"), Job.TO_JAVA: ("cs", "java"), Job.REFINE: ("buggy", "fixed")}
-_AS_PEOPLE_WRITE = re.compile(r"\w\(|[\w)];")  # abstracted code has a space between any two tokens
+# Abstracted code has a space between any two tokens. It is taken as it is: its idioms may not be ours.
+_AS_PEOPLE_WRITE = re.compile(r"\w\(|[\w)];")
 _TEMPLATE_WORDS, _TEMPLATE_COPIES = 8, 400
 
 
@@ -64,11 +65,12 @@ def training_pairs(
         kept = read_pairs(data, "valid" if has == {"valid"} else "train", job)
         if valid or len(has) == 2:
             held += hold_out(read_pairs(valid or data, "valid", job), size)[1]
-        elif len(kept) < 2:
-            raise FlowsiftError(f"{data} holds one pair, and another is needed to validate on")
+        elif len(distinct := list({pair.source: pair for pair in kept}.values())) < 2:
+            raise FlowsiftError(f"{data} holds one method, and another is needed to validate on")
         else:
-            kept, some = hold_out(kept, min(size, len(kept) // 10 + 1))
-            held += some
+            some = hold_out(distinct, min(size, len(distinct) // 10 + 1))[1]
+            sources = {pair.source for pair in some}
+            kept, held = [pair for pair in kept if pair.source not in sources], held + some
         pairs += thin_templates(kept)
     return pairs, held
 
@@ -134,7 +136,12 @@ def _records(path: Path, job: Job) -> list[tuple[str, str]]:
         (row, _SUFFIXES[job] if _SUFFIXES[job][0] in row.fields else ("source", "target"))
         for row in records(path)
     )
-    return [(row.get(source, str).strip(), row.get(target, str).strip()) for row, (source, target) in rows]
+    texts = []
+    for row, (source, target) in rows:
+        texts.append((row.get(source, str).strip(), row.get(target, str).strip()))
+        if not all(texts[-1]):
+            raise FlowsiftError(f"{row.place}: {source!r} or {target!r} is empty")
+    return texts
 
 
 def _as_the_model_reads(source: str, target: str, job: Job) -> Pair:
