@@ -21,7 +21,10 @@ COLUMNS = {
     "calls": ".1f",
     "cpu_seconds": ".3f",
     "overlap": ".0%",
+    "overlap_by_chance": ".0%",
+    "overlap_at_most": ".0%",
     "overlap_of_removable": ".0%",
+    "overlap_of_removable_by_chance": ".0%",
 }
 
 
@@ -53,8 +56,6 @@ def main():
             result = audit(data, str(model), out, Rules(strategy=strategy), shortcuts=0)
             for group, records in result.groups.items():
                 print(row(f"{out.name}, {group}", records), flush=True)
-            chances = {key: mean for key, mean in result.summary["all"].items() if mean and "chance" in key}
-            print("  ", *(f"{key} {mean:.0%}" for key, mean in chances.items()))
 
 
 if __name__ == "__main__":

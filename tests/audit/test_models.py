@@ -32,6 +32,7 @@ def test_overlap_is_the_share_of_the_kept_tokens_among_as_many_with_most_attenti
     record = examine(Rules(protect=["c", "absent"]), Sample(1, "", "a bb c d", None), subject)
     assert (record.code, record.attended, record.needed) == ("a c", [[2, 4], [5, 6]], ["a"])
     assert (record.overlap, record.overlap_of_removable) == (0.5, 0)
+    assert (record.overlap_by_chance, record.overlap_at_most) == (0.5, 1)
 
 
 @pytest.mark.parametrize(
@@ -127,13 +128,18 @@ def test_the_bundled_misuse_model_is_judged_on_a_row_of_great(tmp_path):
     assert record.right == (record.label == sample.truth) and "w" not in record.removable
 
 
+def test_a_first_row_without_a_label_does_not_hide_the_others(tmp_path):
+    (path := tmp_path / "rows.jsonl").write_text('{"code": "a"}\n{"code": "b", "label": 0}\n')
+    assert [sample.truth for sample in read_programs(Data(path, "text"), tmp_path)[0]] == [None, "0"]
+
+
 def test_a_tree_gives_its_functions_at_the_margin_or_its_files(tmp_path):
-    (tmp_path / "a.py").write_text("class A:\n    @cached\n    def f(self):\n        return 1\n")
+    (tmp_path / "a.py").write_text("class A:\n    @cached\n    def f(self):\n        return '''a\n    b'''\n")
     (tmp_path / "notes.md").write_text("Words.")
     (out := tmp_path / "out").mkdir()
     (out / "report.html").write_text("<p>")
     [sample], left_out = read_programs(Data(tmp_path), out)
-    assert (sample.id, sample.code) == ("a.py:2:5", "@cached\ndef f(self):\n    return 1")
+    assert (sample.id, sample.code) == ("a.py:2:5", "@cached\ndef f(self):\n    return '''a\n    b'''")
     assert left_out == [("notes.md", "no grammar")]
     files, _ = read_programs(Data(tmp_path, "text", whole_files=True), out)
     assert [(file.id, file.language) for file in files] == [("a.py", None), ("notes.md", None)]

@@ -107,7 +107,14 @@ def test_the_command_prints_json_alone_or_a_summary(run):
     assert (status, result["reduced"], result["shortcuts"][0]["token"]) == (0, 12, "needle")
     assert "noise from the model" in err and Path(result["report"]).exists()
     lines = [line.split() for line in run("data.jsonl --model toy:predict")[1].splitlines()]
-    assert lines[0][-1] == "12." and ["needle", "risky", "6/6", "0/6", "6/6", "0/6"] in lines
+    assert lines[0][-1] == "12." and ["needle", "risky", "6/6", "0/6", "6/6", "0/6", "yes"] in lines
+
+
+def test_the_first_failure_is_said_at_once_and_only_failures_are_an_error(run):
+    status, out, err = run("data.jsonl --model toy:score")
+    first, last = err.splitlines()
+    assert (status, out) == (2, "") and "no program could be reduced" in last
+    assert first.startswith("Going on after a failure on 1: the model gave 0.75")
 
 
 @pytest.mark.parametrize(
@@ -119,7 +126,6 @@ def test_the_command_prints_json_alone_or_a_summary(run):
         ("data.jsonl --model toy:predict --label-field verdict", "choose among code, language, label"),
         ("data.jsonl --model toy:predict --min-probability 2", "between 0 and 1"),
         ("data.jsonl --model toy:predict --device cuda", "--device is for encoders"),
-        ("data.jsonl --model toy:score", "no program could be reduced; 1: the model gave 0.75"),
         (". --model toy:predict -l java", "holds no programs"),
     ],
 )

@@ -131,6 +131,7 @@ def test_a_command_is_audited_and_its_failures_can_be_tried_again(write_data):
 def test_programs_below_a_threshold_are_skipped_and_still_take_plants(write_data):
     result = audit(write_data(NAMES), "toy:score", "out", Rules(threshold=0.5), workers=1)
     assert [record.status for record in result.records[:3]] == ["skipped", "reduced", "skipped"]
+    assert list(result.groups) == ["all"]  # "risky" says nothing about a score
     [shortcut] = result.shortcuts
     assert (shortcut.suspect.token, shortcut.renamed.flips, shortcut.planted.flips) == ("needle", 4, 8)
 

@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 
 from flowsift.audit import Data, Record, Rules, Shortcut, audit
-from flowsift.audit.edits import planted, renamed
+from flowsift.audit.edits import planted, renamed, role_of
 from flowsift.audit.examine import tokenised
 from flowsift.audit.shortcuts import Flips, Suspect, suspects
 
@@ -86,6 +86,22 @@ def test_a_token_that_overrides_other_programs_goes_before_one_that_is_only_need
         return Shortcut(Suspect("", "", 0, 0, 0), Flips(20, renamed), Flips(20, planted)).strength
 
     assert strength(20, 20) > strength(20, 2) > strength(10, 20) > strength(0, 20) > strength(1, 2)
+
+
+@pytest.mark.parametrize(
+    ("use", "statement"),
+    [
+        ("tell(a);", "tell();"),
+        ("a.tell(b);", "v0.tell();"),
+        ("return a.tell;", "v0 = v0.tell;"),
+        ("tell a = b;", "tell v0;"),
+        ("return new tell(a);", "v0 = new tell();"),
+        ("retell(tell);", "tell;"),
+    ],
+)
+def test_a_name_is_planted_in_the_role_that_it_has(use, statement):
+    pair = planted(tokenised("void f() { g(); }", "java", Rules()), "tell", [], role_of("tell", [use]))
+    assert pair.edited == f"void f() {{ {statement} g(); }}"
 
 
 PROGRAMS = {

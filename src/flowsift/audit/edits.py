@@ -23,6 +23,17 @@ _STATEMENTS = (
     "T (;;) {}", "T (N : N) {}", "T N {}", "T {}", "if (N) {} T {}", "T {} finally {}", "T N: pass",
     "T N in N: pass",
 )  # fmt: skip
+# What a name is, going by the text before and after it, and the statement that plants it as such.
+_ROLES = (
+    (r"@$", "", "@T N N"),
+    (r"\bnew\s+$", "", "N = new T()"),
+    (r"\.$", r"\(", "N.T()"),
+    (r"\.$", "", "N = N.T"),
+    ("", r"\(", "T()"),
+    ("", r"\.\w", "T.N()"),
+    ("", r"[ \t]+\w+\s*[=;,)]", "T N"),
+)
+_CONTEXT = 80  # characters
 
 
 class Pair(NamedTuple):
@@ -45,11 +56,22 @@ def renamed(program: Program, token: str) -> Pair | None:
     return next((Pair(edited, control) for control in controls if control is not None), None)
 
 
-def planted(program: Program, token: str, decoys: Sequence[str]) -> Pair | None:
+def role_of(token: str, programs: Sequence[str]) -> str:
+    """The statement that uses a name as these programs mostly do: as a callee, say. Empty if none does."""
+    roles: Counter[str] = Counter()
+    for code in programs if _shape(token) == "name" else ():
+        if match := re.search(rf"(?<!\w){re.escape(token)}(?!\w)", code):
+            before, after = code[: match.start()][-_CONTEXT:], code[match.end() :][:_CONTEXT]
+            fits = (one for left, right, one in _ROLES if re.search(left, before) and re.match(right, after))
+            roles[next(fits, "")] += 1
+    return max(roles, key=roles.__getitem__, default="")
+
+
+def planted(program: Program, token: str, decoys: Sequence[str], role: str = "") -> Pair | None:
     """With a statement that holds the token. In the control's, one of the decoys stands in its place."""
     stand_ins = [one for one in decoys if _shape(one) == _shape(token) and one not in (token, *program.texts)]
     neutral = _fresh_name(program)
-    for statement in _STATEMENTS:
+    for statement in (role, *_STATEMENTS) if role else _STATEMENTS:
         if edited := next(_with_statement(program, statement, token), None):
             trials = [(statement, one) for one in (*stand_ins, neutral)] + [("T", neutral), ("T()", neutral)]
             controls = (control for trial in trials for control in _with_statement(program, *trial))

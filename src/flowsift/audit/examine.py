@@ -4,6 +4,7 @@ import time
 import unicodedata
 from collections.abc import Hashable, Sequence
 from dataclasses import replace
+from typing import NamedTuple
 
 from flowsift.audit.programs import Sample
 from flowsift.audit.records import Record
@@ -84,7 +85,7 @@ def _with_result(record: Record, result: Reduction) -> Record:
 def _with_label(record: Record, label: Hashable, question: Question) -> Record:
     is_score = label in (HIGH, LOW)
     record = replace(record, label=str(label), outcome=str(label) if is_score else question.outcome(label))
-    if (truth := record.truth) is None:
+    if (truth := record.truth) is None or (is_score and _plain(truth) not in ("0", "1")):
         return record
     if truth not in question.classes:
         truth = {str(number): name for number, name in enumerate(question.classes)}.get(_plain(truth), truth)
@@ -107,13 +108,29 @@ def _with_overlap(record: Record, program: Program, kept: set[int], attention: S
             weights[unit] = weights.get(unit, 0) + weight / len(units)
     ranked = sorted(weights, key=weights.__getitem__, reverse=True)
     removable = [unit for unit in ranked if unit not in program.protected]
+    whole, rest = _overlap(kept, ranked), _overlap(kept - program.protected, removable)
     return replace(
         record,
         attended=[list(program.units[unit][:2]) for unit in sorted(ranked[: len(kept)])],
-        overlap=_overlap(kept, ranked),
-        overlap_of_removable=_overlap(kept - program.protected, removable),
+        overlap=whole.found,
+        overlap_by_chance=whole.by_chance,
+        overlap_at_most=whole.at_most,
+        overlap_of_removable=rest.found,
+        overlap_of_removable_by_chance=rest.by_chance,
+        overlap_of_removable_at_most=rest.at_most,
     )
 
 
-def _overlap(kept: set[int], ranked: list[int]) -> float | None:
-    return len(kept.intersection(ranked[: len(kept)])) / len(kept) if kept else None
+class _Overlap(NamedTuple):
+    found: float | None = None
+    by_chance: float | None = None
+    at_most: float | None = None
+
+
+def _overlap(kept: set[int], ranked: list[int]) -> _Overlap:
+    """Some models rank only some tokens: a path never ends in a bracket."""
+    if not (count := len(kept)):
+        return _Overlap()
+    at_most = len(kept.intersection(ranked)) / count
+    found = len(kept.intersection(ranked[:count])) / count
+    return _Overlap(found, at_most * count / max(len(ranked), count), at_most)

@@ -5,12 +5,13 @@ import heapq
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
+from itertools import pairwise
 from pathlib import Path
 from typing import NamedTuple
 
 from flowsift.errors import FlowsiftError
 from flowsift.index.walk import Skipped, unreadable, walk
-from flowsift.syntax import get_language, language_of
+from flowsift.syntax import get_language, language_of, parse, tokens
 from flowsift.tasks.embed.rows import PLAIN_TEXT, Row, RowOptions, is_data_file, read_rows
 from flowsift.training.misuse.great import great_sample, is_great
 from flowsift.training.records import records
@@ -83,16 +84,15 @@ def _labelled_rows(data: Data, output: Path) -> Iterator[tuple[Row | Skipped, st
 
 
 def _truths(path: Path, field: str | None) -> Iterator[str | None]:
-    for number, record in enumerate(records(path)):
-        if not number:  # the first row names the fields for all
-            if field and field not in record.fields:
-                raise FlowsiftError(
-                    f"{record.place}: no field is called {field}; "
-                    f"choose among {', '.join(record.fields)} with --label-field"
-                )
-            field = field or next((name for name in _LABEL_FIELDS if name in record.fields), None)
-        truth = record.fields.get(field) if field else None
-        yield None if truth is None or truth == "" else str(truth)
+    names, seen = (field,) if field else _LABEL_FIELDS, dict[str, None]()
+    for record in records(path):
+        seen |= dict.fromkeys(record.fields)
+        truths = (record.fields.get(name) for name in names)
+        yield next((str(truth) for truth in truths if truth is not None and truth != ""), None)
+    if field and seen and field not in seen:
+        raise FlowsiftError(
+            f"{path}: no field is called {field}; choose among {', '.join(seen)} with --label-field"
+        )
 
 
 def _great_rows(path: Path) -> Iterator[tuple[Row | Skipped, str | None]]:
@@ -104,11 +104,20 @@ def _great_rows(path: Path) -> Iterator[tuple[Row | Skipped, str | None]]:
 def _functions(root: Path, options: RowOptions, output: Path) -> Iterator[Row | Skipped]:
     for row in read_rows(root, options):
         if isinstance(row, Row):
-            # A method comes without the indentation of its first line, so the others lose as much.
-            indent = int(str(row.columns["id"]).rpartition(":")[2]) - 1
-            yield row._replace(code=re.sub(rf"\n[ \t]{{0,{indent}}}", "\n", row.code))
+            yield _at_the_margin(row) if row.language == "python" else row
         elif not _is_inside(root, row.path, output):
             yield row
+
+
+def _at_the_margin(row: Row) -> Row:
+    """A method comes without its first line's indentation. To be Python, its other lines lose as much."""
+    if not (indent := int(str(row.columns["id"]).rpartition(":")[2]) - 1):
+        return row
+    strings = [token for token in tokens(parse(row.code, "python")) if token.kind == "string"]
+    bounds = [0, *(bound for string in strings for bound in string[:2]), len(row.code)]
+    pieces = [row.code[start:end] for start, end in pairwise(bounds)]
+    pieces[::2] = [re.sub(rf"\n[ \t]{{0,{indent}}}", "\n", piece) for piece in pieces[::2]]
+    return row._replace(code="".join(pieces))
 
 
 def _files(root: Path, only: str | None, output: Path) -> Iterator[Row | Skipped]:

@@ -48,7 +48,11 @@ class Record:
     reduction: float | None = None
     reduction_of_removable: float | None = None
     overlap: float | None = None
+    overlap_by_chance: float | None = None  # if the attention were shuffled among the tokens that get any
+    overlap_at_most: float | None = None  # the share of the kept tokens that get any
     overlap_of_removable: float | None = None  # with protected tokens left out of both sides
+    overlap_of_removable_by_chance: float | None = None
+    overlap_of_removable_at_most: float | None = None
     calls: int = 0
     tried: int = 0
     valid: int = 0

@@ -25,7 +25,7 @@ def headline(audit: Audit) -> str:
 
 def summary_rows(audit: Audit) -> list[list[str]]:
     """A row of titles, then one for each measure that applies."""
-    groups = audit.summary
+    groups = {name: means for name, means in audit.summary.items() if means["programs"] or name == "all"}
     rows = [
         ["Mean over predictions", *groups],
         ["Programs", *(f"{one['programs']:,}" for one in groups.values())],
@@ -44,6 +44,7 @@ def summary_rows(audit: Audit) -> list[list[str]]:
 def caveats(audit: Audit) -> list[str]:
     """What a reader must know before taking the figures as they stand."""
     reduced = audit.groups["all"]
+    has_truths = any(record.truth is not None for record in reduced)
     counts = {
         "got another answer when the model was asked again, so nothing about them can be relied on; "
         "fix the model's seed, or turn off dropout and sampling": sum(
@@ -56,8 +57,12 @@ def caveats(audit: Audit) -> list[str]:
             one.syntax_errors for one in reduced
         ),
         "are longer than the model's window, so it read only their start": sum(one.cut for one in reduced),
-        "have the prediction of the empty program, so no part of their code explains it; "
-        "a higher floor or threshold asks for more": sum(one.empty_suffices for one in reduced),
+        "have the prediction of the empty program, so no part of their code explains it": sum(
+            one.empty_suffices for one in reduced
+        ),
+        "are neither right nor wrong, for want of a true label (for a score, 0 or 1)": sum(
+            one.right is None for one in reduced if has_truths
+        ),
     }
     said = [f"{count:,} of the programs {what}." for what, count in counts.items() if count]
     for token in audit.rules.protect:

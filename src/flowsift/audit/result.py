@@ -26,15 +26,6 @@ def _beyond(record: Record) -> int:
     return record.tokens_after - record.tokens_protected
 
 
-def _chance(record: Record) -> float | None:
-    return None if record.overlap is None else record.tokens_after / record.tokens_before
-
-
-def _chance_of_removable(record: Record) -> float | None:
-    removable = record.tokens_before - record.tokens_protected
-    return None if record.overlap_of_removable is None else _beyond(record) / removable
-
-
 def _field(name: str, title: str, format: str) -> dict[str, Measure]:
     return {name: Measure(title, format, attrgetter(name))}
 
@@ -54,9 +45,11 @@ MEASURES = {
     **_field("seconds", "Seconds", ",.3f"),
     **_field("cpu_seconds", "CPU seconds", ",.3f"),
     **_field("overlap", "Attention overlap", ".1%"),
-    "overlap_by_chance": Measure("The same by chance", ".1%", _chance),
+    **_field("overlap_by_chance", "Overlap by chance", ".1%"),
+    **_field("overlap_at_most", "Overlap at most", ".1%"),
     **_field("overlap_of_removable", "Attention overlap, of the removable", ".1%"),
-    "overlap_of_removable_by_chance": Measure("The same by chance", ".1%", _chance_of_removable),
+    **_field("overlap_of_removable_by_chance", "Of the removable, by chance", ".1%"),
+    **_field("overlap_of_removable_at_most", "Of the removable, at most", ".1%"),
     **_field("minimal", "1-minimal", ".1%"),
     **_field("empty_suffices", "The empty program suffices", ".1%"),
 }

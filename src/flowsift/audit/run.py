@@ -28,6 +28,7 @@ class Progress(NamedTuple):
     stage: Literal["programs", "trials"]
     done: int
     total: int
+    failure: Record | None = None  # of the program that was just done
 
 
 def audit(
@@ -88,7 +89,8 @@ class _Run:
         self.on_progress(Progress("programs", len(done), len(samples)))
         for sample, outcome in self.crew.map(partial(examine, self.rules), waiting):
             self.journal.add_record(_failure(sample, outcome) if isinstance(outcome, Crash) else outcome)
-            self.on_progress(Progress("programs", len(done), len(samples)))
+            failure = done[sample.number] if isinstance(outcome, Crash) else None
+            self.on_progress(Progress("programs", len(done), len(samples), failure))
         return [done[sample.number] for sample in samples]
 
     def test(self, named: list[Suspect], records: list[Record], count: int) -> list[Shortcut]:

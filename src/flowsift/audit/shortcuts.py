@@ -12,7 +12,7 @@ from dataclasses import dataclass, field
 from random import Random
 from typing import NamedTuple
 
-from flowsift.audit.edits import DELIMITERS
+from flowsift.audit.edits import DELIMITERS, role_of
 from flowsift.audit.programs import lot
 from flowsift.audit.records import Record
 from flowsift.audit.trials import Edit, Result, Trial
@@ -128,12 +128,14 @@ def trials_of(suspect: Suspect, records: Sequence[Record], count: int) -> Iterat
         "plant": [one for one in predicted if one.outcome != outcome and token not in one.removable],
     }
     for edit, group in hosts.items():
+        models = hosts["rename"][:count] if edit == "plant" else []
+        role = role_of(token, [one.original for one in models])
         for host in heapq.nsmallest(count, group, key=lambda one: lot(token, one.number)):
             random = Random(lot(token, host.number))
             donors = random.choices(predicted, k=_DECOYS if edit == "plant" else 0)
             decoys = [random.choice(donor.removable) for donor in donors if donor.removable]
             yield Trial(
-                edit, token, outcome, host.number, host.original, host.language, host.threshold, decoys
+                edit, token, outcome, host.number, host.original, host.language, host.threshold, decoys, role
             )
 
 

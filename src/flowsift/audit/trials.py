@@ -25,6 +25,7 @@ class Trial(NamedTuple):
     language: str | None
     threshold: float | None
     decoys: list[str]
+    role: str  # the statement to plant the token in, if it parses
 
     @property
     def key(self) -> str:
@@ -44,7 +45,11 @@ def run_trial(rules: Rules, trial: Trial, subject: Subject) -> Result | None:
         protect = subject.pose(trial.code, trial.language).protect
         program = tokenised(trial.code, trial.language, rules, protect)
         is_plant = trial.edit == "plant"
-        pair = planted(program, trial.token, trial.decoys) if is_plant else renamed(program, trial.token)
+        pair = (
+            planted(program, trial.token, trial.decoys, trial.role)
+            if is_plant
+            else renamed(program, trial.token)
+        )
         if pair is None:
             return None
         edited, control = (_outcome(subject, code, trial) for code in pair)

@@ -21,13 +21,20 @@ _SECONDS_BETWEEN_LINES = 30
 @contextmanager
 def live_progress() -> Iterator[Callable[[Progress], None]]:
     """A line on standard error that keeps itself up to date; in a log, a new one now and then."""
-    console, shown_at = Console(stderr=True), time.monotonic()
+    console, shown_at, failed = Console(stderr=True), time.monotonic(), 0
     with console.status("Loading the programs and the model") as status:
 
         def update(progress: Progress) -> None:
-            nonlocal shown_at
+            nonlocal shown_at, failed
+            failed += bool(progress.failure)
+            if progress.failure and failed == 1:  # it may be a mistake that will fail them all
+                reason = " ".join(progress.failure.reason.split())
+                notice(f"Going on after a failure on {progress.failure.id}: {reason}")
             what = "programs" if progress.stage == "programs" else "trials of shortcuts"
-            status.update(line := f"{progress.done:,} of {progress.total:,} {what}")
+            status.update(
+                line := f"{progress.done:,} of {progress.total:,} {what}"
+                + f", {failed:,} failed" * bool(failed)
+            )
             if not console.is_terminal and time.monotonic() - shown_at > _SECONDS_BETWEEN_LINES:
                 notice(line)
                 shown_at = time.monotonic()
@@ -43,21 +50,27 @@ def show(audit: Audit) -> None:
 
     say(headline(audit) + (f" An earlier run had done {audit.resumed:,}." if audit.resumed else ""), "bold")
     console.print(_table(summary_rows(audit), texts=1))
-    confirmed = [shortcut for shortcut in audit.shortcuts if shortcut.confirmed]
+    confirmed = sum(shortcut.confirmed for shortcut in audit.shortcuts)
     say(
-        f"\nShortcuts, by predictions flipped: {len(confirmed)} confirmed of {len(audit.shortcuts)} tested.",
+        f"\nShortcuts, by predictions flipped: {confirmed} confirmed of {len(audit.shortcuts)} tested.",
         "bold",
     )
-    if confirmed:
+    if audit.shortcuts:
         rows = [
-            [one.suspect.token, one.suspect.outcome, *_flips(one.planted), *_flips(one.renamed)]
-            for one in confirmed[:_SHORTCUTS_SHOWN]
+            [
+                one.suspect.token,
+                one.suspect.outcome,
+                *_flips(one.planted),
+                *_flips(one.renamed),
+                "yes" if one.confirmed else "no",
+            ]
+            for one in audit.shortcuts[:_SHORTCUTS_SHOWN]
         ]
-        titles = ["Token", "Label", "Planted", "Control", "Renamed", "Control"]
+        titles = ["Token", "Label", "Planted", "Control", "Renamed", "Control", "Confirmed"]
         console.print(_table([titles, *rows], texts=2))
     say("")
     for caveat in caveats(audit):
-        say(caveat, "yellow")
+        say(" ".join(caveat.split()), "yellow")
     say(f"Report: {audit.report}")
 
 
