@@ -3,7 +3,8 @@
 #   python recipes/fetch_sources.py SOURCES
 #   python recipes/fetch_sources.py MORE_SOURCES recipes/misuse-sources.txt
 #   recipes/misuse.sh SOURCES MORE_SOURCES WORK_FOLDER TEST_SET...
-# The running Python's standard library is always kept out.
+# The running Python's standard library is always kept out. The bundled model's TEST_SETs were GREAT's dev
+# shards, Sivand's VarMisuse samples, semble's 14 projects, CoSQA and the CodeNet pairs.
 set -euo pipefail
 sources=$1 more=$2 work=$3 here=$(dirname "$0")
 shift 3
@@ -29,5 +30,6 @@ for kind in transformer graph; do
     flowsift train misuse "$work/corpus" -o "$work/$kind" --scratch $kind --steps 1200 --validations 1
 done
 
-flowsift train misuse "$work/corpus" -o "$work/bundled" --scratch graph --steps 4500 --validations 2
+flowsift train misuse "$work/corpus" -o "$work/bundled" --model "$work/graph" --steps 2000 --rate 2.5e-3 \
+    --seed 1 --validations 1
 cp "$work"/bundled/{task.json,flowsift.onnx} "$here/../src/flowsift/bundled/misuse"
