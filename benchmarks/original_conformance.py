@@ -17,8 +17,8 @@ from flowsift.model.inputs import Node, Reading, windows
 from flowsift.model.locate import locate
 from flowsift.model.original_reading import encode_tokens, original_tokens, read_as_original
 from flowsift.model.vocabulary import bundled_vocabulary
+from flowsift.records import records
 from flowsift.syntax import parse
-from flowsift.training.records import records
 
 
 def recorded_reading(row):

@@ -14,11 +14,11 @@ import torch
 from safetensors.torch import save_file
 from torch.nn.functional import cross_entropy, embedding_bag, normalize
 
+from flowsift.model.batches import vectors
 from flowsift.model.inputs import END, START, Window
 from flowsift.model.quantised import quantise_rows
 from flowsift.model.sketch import bag
 from flowsift.syntax.words import split_words
-from flowsift.training.batches import vectors
 from flowsift.training.datasets import read_examples, read_search_sets
 from flowsift.training.encoder_task import Start
 from flowsift.training.ranking import rank_by_vectors

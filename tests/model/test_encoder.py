@@ -10,12 +10,12 @@ import pytest
 import torch
 
 from flowsift import Encoder, FlowsiftError
+from flowsift.model.batches import vectors
 from flowsift.model.checkpoints import load_network, save_network
 from flowsift.model.config import Config
 from flowsift.model.conversion import spot_check
 from flowsift.model.sketch import Sketcher
 from flowsift.model.vocabulary import BUNDLED, bundled_vocabulary, vocabulary_of
-from flowsift.training.batches import vectors
 
 FUNCTIONS = [
     "def load(path):\n    with open(path) as stream:\n        return json.load(stream)",

@@ -11,10 +11,10 @@ from typing import NamedTuple
 
 from flowsift.errors import FlowsiftError
 from flowsift.index.walk import Skipped, unreadable, walk
+from flowsift.records import records
 from flowsift.syntax import get_language, language_of, parse, tokens
 from flowsift.tasks.embed.rows import PLAIN_TEXT, Row, RowOptions, is_data_file, read_rows
 from flowsift.training.misuse.great import great_sample, is_great
-from flowsift.training.records import records
 
 _LABEL_FIELDS = ("label", "target", "method_name")
 

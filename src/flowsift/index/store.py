@@ -24,7 +24,7 @@ from flowsift.index.walk import Skipped, wait_until_settled, walk
 from flowsift.model.sketch import Sketcher
 from flowsift.paths import cache_folder
 
-FORMAT = 5  # Raise it with any change to the tables, the chunks or the terms.
+FORMAT = 6  # Raise it with any change to the tables, the chunks or the terms.
 
 _SCHEMA = """
 CREATE TABLE files (path BLOB PRIMARY KEY, stamp TEXT, language TEXT, skip_reason TEXT);

@@ -10,12 +10,12 @@ import numpy as np
 import torch
 
 from flowsift.errors import FlowsiftError
+from flowsift.model.batches import vectors
 from flowsift.model.checkpoints import load_network
 from flowsift.model.conversion import fingerprint
 from flowsift.model.encoder import Encoder, Vectors
 from flowsift.model.inputs import Window
 from flowsift.model.locate import weights_file
-from flowsift.training.batches import vectors
 
 _WINDOWS_AT_ONCE = 1024  # each has a mask of up to 0.4 MB
 

@@ -7,10 +7,10 @@ from random import Random
 from typing import Any, TypeVar
 
 from flowsift.errors import FlowsiftError
+from flowsift.records import Record, records
 from flowsift.syntax import functions, get_language, language_of, parse
 from flowsift.training.corpus import FORMAT, MANIFEST
 from flowsift.training.examples import Example, cut_out
-from flowsift.training.records import Record, records
 from flowsift.training.rewriting import rename_variables
 
 T = TypeVar("T")

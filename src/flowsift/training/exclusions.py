@@ -8,9 +8,9 @@ from pathlib import Path
 
 from flowsift.errors import FlowsiftError
 from flowsift.index.walk import FOREIGN_FOLDERS, walk
+from flowsift.records import read_data, records
 from flowsift.syntax import language_of
 from flowsift.training.examples import file_examples
-from flowsift.training.records import read_data, records
 
 _DATA_FILE = re.compile(r"\.(?:jsonl?|txt)\b|^(?:test|valid|dev)\.")
 # GREAT's marks for layout, and a docstring after one, would hide how close its functions are to ours.

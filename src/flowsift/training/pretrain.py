@@ -11,11 +11,11 @@ from torch import Tensor, nn
 from torch.nn.functional import binary_cross_entropy_with_logits, cosine_similarity, cross_entropy, gelu
 
 from flowsift.errors import FlowsiftError
+from flowsift.model.batches import device_of, groups
 from flowsift.model.checkpoints import read_tensors, write_tensors
 from flowsift.model.config import Config
 from flowsift.model.inputs import END, Arrays, Node, Reading, Window
 from flowsift.training import datasets, objectives
-from flowsift.training.batches import device_of, groups
 from flowsift.training.encoder_task import EncoderTask, Start
 from flowsift.training.examples import Example
 from flowsift.training.sampling import plan_batches

@@ -9,10 +9,10 @@ from torch import Tensor
 from torch.nn.functional import cross_entropy
 
 from flowsift.errors import FlowsiftError
+from flowsift.model.batches import vectors
 from flowsift.model.inputs import Arrays
 from flowsift.model.sketch import Sketcher
 from flowsift.syntax.words import split_words
-from flowsift.training.batches import vectors
 from flowsift.training.datasets import SearchSet
 from flowsift.training.encoder_task import EncoderTask, Start
 from flowsift.training.examples import Example

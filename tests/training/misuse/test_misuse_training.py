@@ -10,15 +10,15 @@ from typer.testing import CliRunner
 
 from flowsift import FlowsiftError
 from flowsift.cli import app
-from flowsift.model.misuse.folder import load_network
+from flowsift.records import Record
 from flowsift.tasks.misuse import Detector, Misuse
 from flowsift.tasks.misuse.inputs import inputs
 from flowsift.tasks.misuse.pointers import Bug, Pointers
 from flowsift.tasks.misuse.reading import read
+from flowsift.training.misuse.folder import load_network
 from flowsift.training.misuse.great import great_sample
 from flowsift.training.misuse.planting import Sample, hosts
 from flowsift.training.misuse.scores import Scores, threshold_for
-from flowsift.training.records import Record
 
 TOKENS = (
     "#NEWLINE#|def area(|width|,|height|)|:|#NEWLINE#|#INDENT#|if|(|width|is not|None|)|:|#NEWLINE#|#INDENT#"

@@ -58,10 +58,10 @@ def train(
     require_extra("torch", "training")
     import torch
 
-    from flowsift.model.misuse.folder import load_network, new_network
     from flowsift.tasks.misuse.settings import Settings
     from flowsift.training.loop import Schedule
     from flowsift.training.misuse.data import files_of, read_hosts
+    from flowsift.training.misuse.folder import load_network, new_network
     from flowsift.training.misuse.scores import FUNCTIONS_PER_ALARM
     from flowsift.training.misuse.task import MisuseOptions, MisuseTask
     from flowsift.training.workers import worker_count

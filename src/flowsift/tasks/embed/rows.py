@@ -7,9 +7,9 @@ from typing import NamedTuple
 from flowsift.errors import FlowsiftError
 from flowsift.index.filetypes import languages_named
 from flowsift.index.walk import Skipped, SourceFile, unreadable, walk
+from flowsift.records import Record, records
 from flowsift.syntax import functions, get_language, language_of, parse
 from flowsift.text import decode
-from flowsift.training.records import Record, records
 
 PLAIN_TEXT = "text"
 INPUTS = "a source tree, or one file that ends in .jsonl, .json, .gz or .parquet"

@@ -17,12 +17,12 @@ from torch.nn.functional import binary_cross_entropy_with_logits, cross_entropy
 from torch.nn.utils import parametrize
 
 from flowsift.errors import FlowsiftError
+from flowsift.model.batches import vectors
 from flowsift.model.clones.classifier import PairHead, for_pairs, load_head
 from flowsift.model.inputs import Arrays, Window
 from flowsift.tasks.clones.classifier import pair_window
 from flowsift.tasks.clones.matcher import Snippet
 from flowsift.tasks.clones.settings import OTHER, CloneSettings
-from flowsift.training.batches import vectors
 from flowsift.training.clones.data import CloneSet, Pair
 from flowsift.training.clones.scores import pair_scores
 from flowsift.training.encoder_task import EncoderTask, Start

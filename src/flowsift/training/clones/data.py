@@ -6,10 +6,10 @@ from pathlib import Path
 from typing import NamedTuple
 
 from flowsift.errors import FlowsiftError
+from flowsift.records import Record, records
 from flowsift.syntax import get_language, language_of
 from flowsift.tasks.clones.matcher import Snippet
 from flowsift.text import read_text
-from flowsift.training.records import Record, records
 
 FUNCTIONS = "data.jsonl"
 

@@ -11,12 +11,12 @@ from typing import NamedTuple
 
 from flowsift.errors import FlowsiftError
 from flowsift.model.generation.jobs import Job
+from flowsift.records import records
 from flowsift.syntax import parse
 from flowsift.syntax.words import split_words
 from flowsift.tasks.generation.abstraction import abstract
 from flowsift.tasks.generation.lines import flatten
 from flowsift.text import read_text
-from flowsift.training.records import records
 
 _SUFFIXES = {Job.TO_CSHARP: ("java", "cs"), Job.TO_JAVA: ("cs", "java"), Job.REFINE: ("buggy", "fixed")}
 # Abstracted code has a space between any two tokens. It is taken as it is: its idioms may not be ours.

@@ -5,13 +5,13 @@ from contextlib import suppress
 from pathlib import Path
 
 from flowsift.errors import FlowsiftError
+from flowsift.records import Record, records
 from flowsift.tasks.misuse.detector import LANGUAGE
 from flowsift.tasks.misuse.pointers import Bug
 from flowsift.tasks.misuse.reading import read
 from flowsift.training.datasets import part_files, sample
 from flowsift.training.misuse.great import GreatSample, great_sample, is_great
 from flowsift.training.misuse.planting import UNREACHABLE, Host, Sample, hosts, paired
-from flowsift.training.records import Record, records
 
 _GREAT_PARTS = {"train": ("train",), "valid": ("dev",), "test": ("eval", "dev")}  # the first that is there
 

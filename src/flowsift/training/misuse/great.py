@@ -4,8 +4,8 @@ import keyword
 from typing import NamedTuple
 
 from flowsift.errors import FlowsiftError
+from flowsift.records import Record
 from flowsift.tasks.misuse import NO_BUG, Misuse
-from flowsift.training.records import Record
 
 _INDENTS = {"#NEWLINE#": 0, "#INDENT#": 1, "#UNINDENT#": -1}
 

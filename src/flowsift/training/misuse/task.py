@@ -15,12 +15,12 @@ from torch.nn import functional
 from torch.nn.utils.rnn import pad_sequence
 
 from flowsift.errors import FlowsiftError
-from flowsift.model.misuse.folder import export, save_weights
 from flowsift.model.misuse.network import MisuseNetwork
 from flowsift.tasks.misuse import Detector
 from flowsift.tasks.misuse.inputs import Inputs, inputs, padded_length, rounded_up
 from flowsift.tasks.misuse.pointers import Pointers, prior
 from flowsift.tasks.misuse.settings import Settings
+from flowsift.training.misuse.folder import export, save_weights
 from flowsift.training.misuse.planting import Host, Sample, paired
 from flowsift.training.misuse.scores import Scores, threshold_for
 
