@@ -93,7 +93,7 @@ def test_an_empty_file(flow, tmp_path, output):
         (["a.py", "--language", "cobol"], "unknown language"),
         (["a.py", "-o", "a.png"], ".svg"),
         (["a.py", "-o", "missing/a.svg"], "missing"),
-        (["page.html", "-l", "php", "-o", "page.html"], "overwrite"),
+        (["page.html", "-l", "php", "-o", "page.html"], "is the input"),
         (["binary.c"], "binary"),
     ],
 )

@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING, Annotated
 from typer import Exit, Option
 
 from flowsift.cli.console import counted, notice, print_json
+from flowsift.cli.outputs import check_outputs
 from flowsift.cli.search import Json, Tree
 from flowsift.errors import FlowsiftError
 
@@ -83,7 +84,7 @@ def clones(
         raise FlowsiftError("--update-baseline needs --baseline, to name the file")
     if quick and model and not explain:
         raise FlowsiftError("--quick uses no model, so it cannot go with --model")
-    _check_outputs([file for file in (sarif, html, baseline) if file])
+    check_outputs(sarif, html, baseline)
     options = Options(quick, min_tokens, trivia, tests, threshold)
     accepted = None
     if baseline and update_baseline:
@@ -136,15 +137,6 @@ def clones(
         clone_output.show(found, listed, known, folder)
     if found.groups and (check or accepted) and not update_baseline:
         raise Exit(1)
-
-
-def _check_outputs(files: list[Path]) -> None:
-    from flowsift.cli.sarif import check_report_file
-
-    if len({file.resolve() for file in files}) < len(files):
-        raise FlowsiftError("--sarif, --html and --baseline each need a file of their own")
-    for file in files:
-        check_report_file(file)
 
 
 class _Progress:

@@ -6,6 +6,7 @@ from typing import Annotated
 from typer import Argument, Option
 
 from flowsift.cli.console import notice, print_json
+from flowsift.cli.outputs import check_outputs
 from flowsift.errors import FlowsiftError
 
 _ERRORS_NAMED = 5
@@ -33,8 +34,7 @@ def flow(
     if out and out.suffix.lower() not in display.FORMATS:
         raise FlowsiftError(f"{out}: the name must end in one of {', '.join(display.FORMATS)}")
     code = read_text(file)
-    if out and out.exists() and out.samefile(file):
-        raise FlowsiftError(f"{out}: the picture would overwrite the source; choose another name")
+    check_outputs(out, inputs=[file])
     if "\0" in code:
         raise FlowsiftError(f"{file}: this is a binary file, not source code")
     chosen = language or language_of(file)

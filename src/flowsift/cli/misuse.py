@@ -9,6 +9,7 @@ from typer import Argument, Exit, Option
 
 from flowsift.cli.console import counted, notice, print_json, printable, report_skipped
 from flowsift.cli.evidence import evidence_json, print_evidence
+from flowsift.cli.outputs import check_outputs
 from flowsift.errors import FlowsiftError
 
 if TYPE_CHECKING:
@@ -45,11 +46,9 @@ def misuse(
 
     Example: flowsift misuse src --check --sarif misuse.sarif
     """
-    from flowsift.cli.sarif import check_report_file
     from flowsift.tasks.misuse import Detector, find_misuse
 
-    if sarif:
-        check_report_file(sarif)
+    check_outputs(sarif)
     detector = Detector.load(model)
     report = find_misuse(path, detector, threshold=threshold, workers=None)
     if check and report.skipped and not report.functions:

@@ -8,6 +8,7 @@ from typer import Option
 
 from flowsift.cli import reduce_options as shared
 from flowsift.cli.console import notice, output_to_stderr, print_json
+from flowsift.cli.outputs import check_outputs
 from flowsift.errors import FlowsiftError
 
 
@@ -55,7 +56,7 @@ def reduce(
     if "\0" in code:
         raise FlowsiftError(f"{file} is not text")
     language = _language(file, language)
-    _check_outputs(file, [path for path in (output, html) if path])
+    check_outputs(html, inputs=[file], code=output)
     # Whatever a user's model prints must not end up in the result.
     with output_to_stderr(), live_progress() as on_progress:
         choice = shared.model_choice(model, command, query, labels, device)
@@ -107,14 +108,3 @@ def _check_one_function(file: Path, code: str, language: str | None) -> None:
             f"this model takes one function, and {file} has {len(spans)}: use `flowsift audit`, "
             "or --explain with `flowsift name` or `flowsift misuse`"
         )
-
-
-def _check_outputs(file: Path, outputs: list[Path]) -> None:
-    """Before the work, which may take long."""
-    for path in outputs:
-        if path.exists() and path.samefile(file):
-            raise FlowsiftError(f"{path} is the input, which is never changed; write to another file")
-        if path.is_dir() or not path.parent.is_dir():
-            raise FlowsiftError(f"cannot write {path}: name a file in a folder that exists")
-    if len({path.resolve() for path in outputs}) < len(outputs):
-        raise FlowsiftError("--output and --html name the same file")

@@ -7,8 +7,6 @@ from pathlib import Path
 from typing import Any, NamedTuple
 from urllib.parse import quote
 
-from flowsift.errors import FlowsiftError
-from flowsift.syntax import language_of
 from flowsift.text import valid_unicode
 
 _ROOT = "SRCROOT"
@@ -27,16 +25,6 @@ class Finding(NamedTuple):
     place: Place
     related: Sequence[Place] = ()
     fingerprint: str = ""  # stays the same when the code moves
-
-
-def check_report_file(file: Path) -> None:
-    """Whoever takes `--sarif` for a flag must not lose the file that they name after it."""
-    if file.is_dir() or not file.parent.is_dir():
-        raise FlowsiftError(f"{file}: expected a file in a folder that exists")
-    if language_of(file):
-        raise FlowsiftError(f"{file} is named like source code, so no report is written there")
-    if file.is_file() and file.read_bytes().startswith(b"#!"):
-        raise FlowsiftError(f"{file} is a script, so no report is written there")
 
 
 def sarif(

@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Annotated
 from typer import Argument, Option
 
 from flowsift.cli.console import notice, print_json, printable
+from flowsift.cli.outputs import check_outputs
 from flowsift.cli.training.options import Epochs, Json, Out, ReadAs, Seed, Steps, Validations
 from flowsift.cli.training.run import run_training
 from flowsift.errors import FlowsiftError, require_extra
@@ -101,11 +102,8 @@ def evaluate(
     from flowsift.training.clones.scores import map_at_r, pair_scores
 
     found = _read(file := part_file(data, "test"), language)
-    if predictions and (predictions.is_dir() or not predictions.parent.is_dir()):
-        raise FlowsiftError(f"{predictions}: expected a file in a folder that exists")
     beside = (file.with_name(name) for name in (file.name, FUNCTIONS, "train.txt", "valid.txt", "test.txt"))
-    if predictions and predictions.resolve() in map(Path.resolve, beside):
-        raise FlowsiftError(f"{predictions} is a part of the data; write the predictions elsewhere")
+    check_outputs(predictions, inputs=beside)
     if predictions and not found.pairs:
         raise FlowsiftError(f"{data} holds no pairs, so there are no predictions to write")
     matcher = load_matcher(model)
