@@ -2,7 +2,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 STDLIB = $(shell $(PYTHON) -c "import sysconfig; print(sysconfig.get_path('stdlib'))")
 
-.PHONY: demo test lint
+.PHONY: demo test lint fuzz bench
 
 demo: .venv/.base
 	$(BIN)/flowsift search "parse a date from a mail header" "$(STDLIB)/email" -k 3 --explain
@@ -14,6 +14,12 @@ lint: .venv/.dev
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
+
+fuzz: .venv/.dev
+	FUZZ_CORPUS="$(CORPUS)" FUZZ_ROUNDS=$(or $(ROUNDS),3000) $(BIN)/pytest -q tests/test_fuzz.py
+
+bench: .venv/.dev
+	$(MAKE) -f benchmarks/Makefile
 
 $(BIN)/pip:
 	$(PYTHON) -m venv .venv
