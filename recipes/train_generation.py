@@ -18,7 +18,7 @@ from flowsift.training.generation.planting import SOUND, abstracted, plant
 from flowsift.training.generation.task import GenerationTask, Start
 from flowsift.training.loop import Schedule
 
-STEPS, BATCH = 3600, 64
+STEPS, BATCH = 3100, 64
 HELD_OUT = 400  # of each refinement size, whose training split could not be had
 
 
@@ -41,7 +41,7 @@ def main(data: Path, corpus: Path, out: Path, steps: int) -> None:
 
     start = Start.scratch(pairs, layers=4, width=160, seed=0)
     task = GenerationTask(start, pairs, valid, BATCH, steps, seed=0)
-    run_training(task, Schedule(steps, start.rate, 6, start.decay, start.muon), out, as_json=False)
+    run_training(task, Schedule(steps, start.rate, 3, start.decay, start.muon), out, as_json=False)
 
 
 if __name__ == "__main__":

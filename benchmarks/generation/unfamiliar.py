@@ -31,6 +31,12 @@ def texts(code: str, language: str, *kinds: str) -> Counter[str]:
     )
 
 
+def uncalled_names(code: str, language: str) -> Counter[str]:
+    """A method may share its name with a variable, and only the method's changes its case."""
+    found = (token for token in tokens(parse(code, language)) if token.kind.endswith("identifier"))
+    return Counter(code[start:end] for start, end, _ in found if not code.startswith("(", end))
+
+
 def main(tree: Path, to: str, count: int = 50, model: str | None = None) -> None:
     translator, job, tally = Translator.load(model), job_for(to), Counter[str]()
     for method in draw_methods(tree, job.reads, int(count)):
@@ -41,7 +47,7 @@ def main(tree: Path, to: str, count: int = 50, model: str | None = None) -> None
             before, after = (
                 texts(*side, "string", "integer_literal", "real_literal", "point_literal") for side in sides
             )
-            names = [texts(*side, "identifier") for side in sides]
+            names = [uncalled_names(*side) for side in sides]
             variables = {node.name for node in data_flow(*sides[0]).nodes}
             keeps_variables = all(names[0][name] <= names[1][name] for name in variables)
             tally["parse"] += not parse(*sides[1]).has_errors

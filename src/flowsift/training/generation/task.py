@@ -12,7 +12,7 @@ from torch import Tensor
 
 from flowsift.errors import FlowsiftError
 from flowsift.model.generation.jobs import Job
-from flowsift.model.generation.notation import UnfitError, choose_words
+from flowsift.model.generation.notation import Notation, UnfitError, choose_words
 from flowsift.model.generation.settings import GenerationSettings
 from flowsift.model.generation.storage import Model
 from flowsift.model.inputs import PADDING
@@ -55,18 +55,16 @@ class GenerationTask:
         self, start: Start, pairs: Sequence[Pair], valid: Sequence[Pair], size: int, count: int, seed: int
     ) -> None:
         """`count` batches of `size` pairs."""
-        examples = []
-        for pair in pairs:
-            with suppress(UnfitError):
-                examples.append(Example.of(pair, start.model.notation))
-        if not examples:
+        notation = start.model.notation
+        if not (examples := _examples(pairs, notation)):
             raise FlowsiftError(
                 f"none of the {len(pairs):,} training pairs fits the model: they are too long"
             )
         jobs = [job.value for job in Job if any(pair.job is job for pair in pairs)]
         self._start = replace(start.model, settings=replace(start.model.settings, jobs=jobs))
         self.model, self._valid = start.model.network, valid
-        self._batches = Batches(examples, start.model.notation, size, count, seed)
+        self._batches = Batches(examples, notation, size, count, seed)
+        self._valid_batch = Batches(_examples(valid, notation) or examples, notation, size, 1, seed)[0]
         self.left_out = len(pairs) - len(examples)
         self.facts: dict[str, Any] = {
             "task": ", ".join(jobs),
@@ -101,10 +99,20 @@ class GenerationTask:
                     f"{job} BLEU": bleu(outputs, targets),
                     f"{job} exact": exact_match(outputs, targets),
                 }
-        return {"mean of BLEU and exact match": fmean(scores.values()), **scores}
+        # The loss decides while a new decoder still scores nothing.
+        loss = self.losses(self._valid_batch)["cross-entropy"].item()
+        return {"mean score less loss": fmean(scores.values()) - loss, **scores}
 
     def save(self, folder: Path, step: int) -> None:
         self._start.save(folder)
 
     def finish(self, folder: Path) -> None:
         Model.load(folder).export(folder)
+
+
+def _examples(pairs: Sequence[Pair], notation: Notation) -> list[Example]:
+    examples = []
+    for pair in pairs:
+        with suppress(UnfitError):
+            examples.append(Example.of(pair, notation))
+    return examples
