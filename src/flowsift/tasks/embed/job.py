@@ -10,6 +10,7 @@ from collections.abc import Callable, Generator, Iterator, Sequence
 from contextlib import closing
 from dataclasses import dataclass, field
 from functools import partial
+from itertools import chain, islice
 from pathlib import Path
 
 from flowsift.cluster import Crash, outcomes
@@ -109,7 +110,9 @@ def _encoded(
     batches: Iterator[Batch], model: Model, workers: int | None, scheduler: str | None
 ) -> Generator[tuple[Batch, Part], None, None]:
     workers = workers or (cores() if model.device == "cpu" else 1)
-    if workers == 1 and not scheduler:
+    first = list(islice(batches, 2))
+    batches = chain(first, batches)
+    if (workers == 1 or len(first) < 2) and not scheduler:  # one batch is done before a process has started
         encoder = model.load()
         yield from ((batch, encode_rows(encoder, batch.rows)) for batch in batches)
         return

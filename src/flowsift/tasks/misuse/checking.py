@@ -20,7 +20,7 @@ from flowsift.tasks.misuse.vetoes import silenced_lines
 SYNTAX_ERROR = "syntax error"
 
 _SHEBANG = re.compile(rb"#!.*python")
-_BYTES_FOR_PROCESSES = 1_000_000  # less is checked before they have started
+_BYTES_FOR_PROCESSES = 250_000  # less is checked before they have started
 
 
 class Alarm(NamedTuple):
