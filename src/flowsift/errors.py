@@ -1,8 +1,16 @@
 """Errors that a user can act on. The command line prints them as one line and exits with 2."""
 
+import shlex
+import sys
 from importlib.util import find_spec
 
-_PACKAGES = {"dask": "distributed", "parquet": "pyarrow"}  # where an extra is not named after its package
+# All of each extra, since many have torch already and none of the rest.
+EXTRAS = {
+    "dask": ["distributed"],
+    "mcp": ["mcp"],
+    "parquet": ["pyarrow"],
+    "torch": ["huggingface_hub", "onnxscript", "plotly", "torch", "transformers"],
+}
 
 
 class FlowsiftError(ValueError):
@@ -10,7 +18,10 @@ class FlowsiftError(ValueError):
 
 
 def require_extra(extra: str, purpose: str) -> None:
-    if find_spec(_PACKAGES.get(extra, extra)) is None:
-        raise FlowsiftError(
-            f"{purpose} needs the '{extra}' extra: run pip install '.[{extra}]' in the flowsift checkout"
-        )
+    if all(map(find_spec, EXTRAS[extra])):
+        return
+    from importlib.metadata import version
+
+    # This Python's pip finds this version installed, whether it came from a checkout, a wheel or a URL.
+    install = [sys.executable, "-m", "pip", "install", f"flowsift[{extra}]=={version('flowsift')}"]
+    raise FlowsiftError(f"{purpose} needs the '{extra}' extra: run {shlex.join(install)}")
