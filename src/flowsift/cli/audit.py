@@ -53,7 +53,9 @@ def audit(
     scheduler: Annotated[str | None, Option(metavar="ADDRESS", help="Run on this Dask cluster.")] = None,
     as_json: shared.Json = False,
 ) -> None:
-    """Reduce a model's predictions over many programs, and report its shortcuts. Repeat to resume.
+    """Reduce many predictions of a model, and report its shortcuts.
+
+    Repeat the command to resume.
 
     \b
     Examples:

@@ -63,10 +63,10 @@ def clones(
     as_json: Json = False,
     model: Model = None,
 ) -> None:
-    """Group duplicated functions: exact, renamed, edited and rewritten, in one language or across them.
+    """Group duplicated functions, in one language or across them.
 
-    The groups that would save most code come first. A comment with "flowsift: ignore-clone", in a function
-    or just above it, marks a deliberate copy.
+    Copies may be exact, renamed, edited or rewritten. The groups that would save most code come first.
+    A comment with "flowsift: ignore-clone", in a function or just above it, marks a deliberate copy.
 
     \b
     Examples:

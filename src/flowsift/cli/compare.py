@@ -25,7 +25,7 @@ def compare(
     as_json: Json = False,
     model: Model = None,
 ) -> None:
-    """The probability that two functions, or two programs, do the same.
+    """The probability that two functions or programs do the same.
 
     \b
     Examples:

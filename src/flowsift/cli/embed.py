@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Annotated
 
 from typer import Argument, Option
 
-from flowsift.cli.console import notice, print_json, printable, report_skipped
+from flowsift.cli.console import counted, notice, print_json, printable, report_skipped
 from flowsift.errors import FlowsiftError
 
 if TYPE_CHECKING:
@@ -37,7 +37,9 @@ def embed(
     scheduler: Annotated[str | None, Option(metavar="ADDRESS", help="Run on this Dask cluster.")] = None,
     as_json: Annotated[bool, Option("--json", help="Print the counts as JSON.")] = False,
 ) -> None:
-    """Write a vector for each function of a tree, or each row of a data set. Repeat the command to resume.
+    """Write a vector for each function of a tree or a data set.
+
+    Repeat the command to resume.
 
     \b
     Examples:
@@ -77,9 +79,9 @@ def embed(
         print_json(vars(done) | {"skipped": [entry._asdict() for entry in done.skipped]})
         return
     ids = f", and their ids to {task.ids_file(out)}" if out.suffix == ".npy" else ""
-    print(printable(f"Wrote {done.rows:,} vectors of {done.dimension} numbers to {out}{ids}."))
+    print(printable(f"Wrote {counted(done.rows, 'vector')} of {done.dimension} numbers to {out}{ids}."))
     if done.resumed:
         notice(f"An earlier run had done {done.resumed:,} of them.")
     if done.plain_text and language is None:
-        notice(f"Read {done.plain_text:,} rows as plain text, since flowsift has no grammar for them.")
+        notice(f"Read {counted(done.plain_text, 'row')} as plain text, for want of a grammar.")
     report_skipped(done.skipped[:_SKIPS_NAMED], done.left_out, "--json")

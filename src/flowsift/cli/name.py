@@ -35,7 +35,7 @@ def name(
     ] = False,
     as_json: Annotated[bool, Option("--json", help="Print one JSON object.")] = False,
 ) -> None:
-    """Suggest names for each method, from its code with its own name hidden.
+    """Suggest names for each method, with its own name hidden.
 
     Example: flowsift name Cache.java --line 40 --explain
     """

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Annotated
 
 from typer import Argument, Option
 
-from flowsift.cli.console import notice, print_json, printable, report_skipped
+from flowsift.cli.console import counted, notice, print_json, printable, report_skipped
 from flowsift.errors import FlowsiftError, require_extra
 
 if TYPE_CHECKING:
@@ -102,7 +102,7 @@ def index(
     if as_json:
         print_json(done._asdict() | {"skipped": [entry._asdict() for entry in done.skipped]})
     else:
-        print(f"{done.files:,} files in the index; {done.files_read:,} read just now.")
+        print(f"{counted(done.files, 'file')} in the index; {done.files_read:,} read just now.")
         report_skipped(done.skipped, len(done.skipped), "--json")
 
 
@@ -112,7 +112,9 @@ def mcp(
     ] = None,
     model: Model = None,
 ) -> None:
-    """Serve search, similar code and explanations to agents, over MCP on standard input and output.
+    """Serve search, similar code and explanations to agents.
+
+    It speaks MCP, on standard input and output.
 
     \b
     Example:

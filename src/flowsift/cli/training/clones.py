@@ -50,7 +50,7 @@ def train(
     node_slots: Annotated[int, Option(min=0, help="Room for data-flow nodes.")] = 128,
     as_json: Json = False,
 ) -> None:
-    """Train GraphCodeBERT's pair classifier on labelled pairs of functions.
+    """Train GraphCodeBERT's pair classifier on labelled pairs.
 
     Example: flowsift train clones dataset -o my-model && flowsift compare A.java B.java --model my-model
     """
@@ -92,7 +92,9 @@ def evaluate(
     ] = False,
     as_json: Json = False,
 ) -> None:
-    """F1, precision and recall on pairs; MAP@R on programs that are labelled by their problem.
+    """F1, precision and recall on labelled pairs.
+
+    Programs that are labelled by their problem give MAP@R.
 
     Example: flowsift eval clones dataset/test.txt --model my-model --predictions predictions.txt
     """

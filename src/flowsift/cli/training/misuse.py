@@ -51,7 +51,9 @@ def train(
     seed: Seed = 0,
     as_json: Json = False,
 ) -> None:
-    """Train a model to find misused variables, on bugs that are planted in Python functions.
+    """Train a model to find misused variables.
+
+    It learns from bugs that are planted in Python functions.
 
     Example: flowsift corpus . -o corpus --unfiltered && flowsift train misuse corpus -o my-model
     """
@@ -104,7 +106,7 @@ def evaluate(
     size: Annotated[int | None, Option(min=1, help="Draw at most so many rows.")] = None,
     as_json: Json = False,
 ) -> None:
-    """How many bugs are located and repaired, and how many sound functions are left alone.
+    """Bugs located and repaired, and sound functions left alone.
 
     A corpus's functions are each scored as they are and with a planted bug.
 

@@ -86,7 +86,7 @@ def evaluate(
     size: Annotated[int | None, Option(min=1, help="Draw at most so many functions.")] = None,
     as_json: Json = False,
 ) -> None:
-    """Sub-token F1 and accuracy of the suggested names, for each language.
+    """Sub-token F1 and accuracy of the names, for each language.
 
     Example: flowsift eval name corpus --model my-namer
     """

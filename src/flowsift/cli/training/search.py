@@ -57,7 +57,7 @@ def train(
     node_slots: NodeSlots = None,
     as_json: Json = False,
 ) -> None:
-    """Tune an encoder for search, on pairs of a query and its function.
+    """Tune an encoder for search, on queries and their functions.
 
     Example: flowsift corpus . -o corpus && flowsift train search corpus -o my-model
     """
@@ -91,7 +91,9 @@ def evaluate(
     renamed: Annotated[bool, Option("--renamed", help="Call the variables v1, v2, ... first.")] = False,
     as_json: Json = False,
 ) -> None:
-    """The mean reciprocal rank of each query's answer, with its 95% interval, for each language.
+    """The mean reciprocal rank of each query's answer.
+
+    It is given for each language, with its 95% interval.
 
     Example: flowsift eval search corpus --model my-model
     """
