@@ -14,7 +14,7 @@ from flowsift import Refiner
 from flowsift.model.generation.storage import Model
 from flowsift.text import read_text
 
-ALARMS = 0.01  # a method; half of what is promised, since projects differ
+ALARMS = 0.005  # a method; a quarter of what is promised, since projects differ by that much
 LEAST_CONFIDENCE = 0.5
 
 
