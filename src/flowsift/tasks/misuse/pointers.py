@@ -27,7 +27,7 @@ class Pointers(NamedTuple):
 
     @classmethod
     def of(cls, reading: Reading, gains: Floats) -> "Pointers":
-        odds = np.append(prior(reading).ravel() + gains, 0)
+        odds = np.concatenate([prior(reading).ravel() + gains, np.zeros(1)])
         weights = np.exp(odds - odds.max())
         weights /= weights.sum()
         return cls(float(weights[-1]), weights[:-1].reshape(len(reading.uses), -1))
