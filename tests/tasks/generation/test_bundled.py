@@ -59,8 +59,8 @@ public class Tally extends Base {
 BUGGY = """class Shelf {
     int weigh(int[] loads) {
         int weight = 0;
-        for (int slot = 0; slot <= loads.length; slot++) { // all of them
-            weight += loads[slot];
+        for (int i = 0; i <= loads.length; i++) { // all of them
+            weight += loads[i];
         }
         return weight;
     }

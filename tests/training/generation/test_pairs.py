@@ -6,7 +6,7 @@ from flowsift import FlowsiftError
 from flowsift.model.generation.jobs import Job
 from flowsift.syntax import parse
 from flowsift.training.generation.mirroring import mirror
-from flowsift.training.generation.pairs import Pair, read_pairs, thin_templates, training_pairs
+from flowsift.training.generation.pairs import Pair, read_outputs, read_pairs, thin_templates, training_pairs
 from flowsift.training.generation.planting import abstracted, plant
 from flowsift.training.generation.scores import bleu, exact_match
 
@@ -50,6 +50,9 @@ def test_real_fixes_are_abstracted_together(tmp_path):
     [pair] = read_pairs(str(tmp_path / "pairs.jsonl"), "train", Job.REFINE)
     assert pair.source == "int METHOD_1 ( ) { if ( VAR_1 ) return VAR_2 * VAR_2 ; }"
     assert pair.target == "int METHOD_1 ( ) { if ( VAR_1 ) return VAR_2 * VAR_3 ; }"
+    for output in (" ".join(row["fixed"].split()), pair.target):
+        (tmp_path / "said").write_text(output)
+        assert read_outputs(tmp_path / "said", str(tmp_path / "pairs.jsonl"), Job.REFINE) == [pair.target]
 
 
 def test_a_repeated_method_is_never_on_both_sides_of_the_split(tmp_path):

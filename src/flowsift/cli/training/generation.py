@@ -107,7 +107,7 @@ def train_refine(
     seed: Seed = 0,
     as_json: Json = False,
 ) -> None:
-    """Train a model to fix Java methods, on pairs of a buggy and a fixed one.
+    """Train a model to fix Java methods, on buggy and fixed pairs.
 
     Example: flowsift train refine pairs.buggy,pairs.fixed --plant corpus -o my-refiner
     """
@@ -139,7 +139,7 @@ def evaluate_translate(
     size: Size = None,
     as_json: Json = False,
 ) -> None:
-    """BLEU and exact match of translations, as CodeXGLUE computes them.
+    """BLEU and exact match of translations, as in CodeXGLUE.
 
     Example: flowsift eval translate data/translation --to csharp
     """
@@ -155,7 +155,7 @@ def evaluate_refine(
     size: Size = None,
     as_json: Json = False,
 ) -> None:
-    """BLEU and exact match of fixes, as CodeXGLUE computes them.
+    """BLEU and exact match of fixes, as in CodeXGLUE.
 
     Example: flowsift eval refine data/refinement/small
     """
@@ -213,7 +213,7 @@ def _evaluate(
 ) -> None:
     from flowsift.model.generation.generator import Generator
     from flowsift.training.generation.evaluation import outputs_for
-    from flowsift.training.generation.pairs import hold_out, read_lines, read_pairs
+    from flowsift.training.generation.pairs import hold_out, read_outputs, read_pairs
     from flowsift.training.generation.scores import bleu, exact_match
 
     if outputs and (model or save or size):
@@ -235,12 +235,7 @@ def _evaluate(
             generator.require(job)
             lines = outputs_for(generator, pairs, beam)
         elif outputs:
-            lines = read_lines(outputs)
-            lines = lines[: len(pairs)] if not any(lines[len(pairs) :]) else lines
-            if len(lines) != len(pairs):
-                raise FlowsiftError(
-                    f"{outputs} has {len(lines):,} lines, and {data} has {len(pairs):,} pairs"
-                )
+            lines = read_outputs(outputs, data, job)
         if save:
             save.write_text("".join(" ".join(line.splitlines()) + "\n" for line in lines), encoding="utf-8")
         targets, missing = [pair.target for pair in pairs], lines.count("")

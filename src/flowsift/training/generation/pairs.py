@@ -34,6 +34,21 @@ class Pair(NamedTuple):
 
 def read_pairs(data: str, part: str, job: Job) -> list[Pair]:
     """`data` is a folder, whose files of that part are read; two files as "source,target"; or a JSON file."""
+    return [_as_the_model_reads(source, target, job) for source, target in _texts(data, part, job)]
+
+
+def read_outputs(path: Path, data: str, job: Job) -> list[str]:
+    """A line for each test pair. Fixes in real Java are abstracted, as their references are."""
+    sources, lines = [source for source, _ in _texts(data, "test", job)], read_lines(path)
+    if len(lines) < len(sources) or any(lines[len(sources) :]):
+        raise FlowsiftError(f"{path} has {len(lines):,} lines, and {data} has {len(sources):,} pairs")
+    return [
+        _as_the_model_reads(source, line, job).target if _AS_PEOPLE_WRITE.search(line) else line
+        for source, line in zip(sources, lines, strict=False)
+    ]
+
+
+def _texts(data: str, part: str, job: Job) -> list[tuple[str, str]]:
     path = Path(data)
     if path.is_dir():
         if not (files := part_of(path, part, job)):
@@ -49,7 +64,7 @@ def read_pairs(data: str, part: str, job: Job) -> list[Pair]:
         texts = _records(path, job)
     if not texts:
         raise FlowsiftError(f"{data} holds no pairs")
-    return [_as_the_model_reads(source, target, job) for source, target in texts]
+    return texts
 
 
 def training_pairs(
