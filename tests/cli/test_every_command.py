@@ -9,9 +9,11 @@ import signal
 import struct
 import subprocess
 import sys
+from importlib.metadata import version
 
 import pytest
 import typer
+from typer.testing import CliRunner
 
 from flowsift.cli import app
 
@@ -48,6 +50,16 @@ def run(line, folder, before):
 @pytest.mark.parametrize("name", COMMANDS)
 def test_the_help_has_an_example(name):
     assert f"flowsift {name}" in COMMANDS[name].help.partition("Example")[2]
+
+
+@pytest.mark.parametrize("group", [[], ["train"], ["eval"]])
+def test_no_summary_is_cut_short_in_80_columns(group):
+    listed = CliRunner().invoke(app, [*group, "--help"], terminal_width=78).output.partition("Commands:")[2]
+    assert "search" in listed and "..." not in listed
+
+
+def test_the_version_is_shown():
+    assert CliRunner().invoke(app, ["--version"]).output == f"flowsift {version('flowsift')}\n"
 
 
 def test_the_command_line_starts_without_heavy_imports():
