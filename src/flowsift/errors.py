@@ -9,7 +9,7 @@ EXTRAS = {
     "dask": ["distributed"],
     "mcp": ["mcp"],
     "parquet": ["pyarrow"],
-    "torch": ["huggingface_hub", "onnxscript", "plotly", "torch", "transformers"],
+    "torch": ["huggingface_hub", "onnx_ir", "onnxscript", "plotly", "torch", "transformers"],
 }
 
 
