@@ -95,3 +95,14 @@ def test_a_parse_is_stopped_at_its_time_limit(monkeypatch):
 def test_what_would_stall_tree_sitter_is_refused(code, language, message):
     with pytest.raises(FlowsiftError, match=message):
         functions(parse(code, language))
+
+
+@pytest.mark.parametrize("directive", ["#else", "# else", "#elif Y"])
+def test_c_sharp_methods_in_every_branch_of_a_directive_are_found(directive):
+    code = f"class A {{\n#if X\nint F() {{ return 1; }}\n{directive}\nint G() {{ return 2; }}\n#endif\n}}"
+    assert [(one.name, one.doc) for one in functions(parse(code, "c_sharp"))] == [("F", None), ("G", None)]
+
+
+def test_c_sharp_branches_that_parse_only_one_at_a_time_still_parse():
+    code = "class A {\n#if X\nint F() {\n#else\nint G() {\n#endif\nreturn 1; }\n}"
+    assert not parse(code, "c_sharp").has_errors

@@ -96,6 +96,8 @@ def comment_above(parsed: Parsed, node: Node) -> Span | None:
         end = start + len(parsed.text(above).rstrip())
         if code.count("\n", end, top) > 1 or code[code.rfind("\n", 0, start) + 1 : start].strip():
             break
+        if parsed.language.name == "c_sharp" and code.startswith("#", start):  # a directive; see `parse`
+            break
         if bottom is None and above.type in COMMENTS:
             bottom = end
         top, above = start, _previous(above)

@@ -9,6 +9,7 @@ import time
 from bisect import bisect_right
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import product
 from typing import NamedTuple
 
 import tree_sitter
@@ -26,6 +27,7 @@ _ALWAYS_QUICK = 4096  # bytes
 _PHP_TAG = re.compile(r"\A\s*<|^\s*<\?(php|=)", re.IGNORECASE | re.MULTILINE)
 _PHP_METHOD = re.compile(r"\s*(public|protected|private)\s")
 _OPEN_ANGLES = re.compile(rb"(?:<[\w\s.,?]++){2,}+")
+_ELSE_DIRECTIVE = re.compile(r"^([ \t]*)#[e ](?=lse\b|lif\b|else\b|elif\b)", re.MULTILINE)
 _NON_ASCII = re.compile(r"[^\x00-\x7f]")
 
 
@@ -111,11 +113,15 @@ def parse(code: str, language: str | Language, *, whole_file: bool = False) -> P
         frames = (Frame(),)
     elif language.name == "php" and _PHP_METHOD.match(code):
         frames = frames[::-1]  # failing to parse it outside a class would take longer than parsing it
+    texts = [code]
+    if language.name == "c_sharp" and _ELSE_DIRECTIVE.search(code):
+        # The grammar takes all from #else to #endif as one token. As a comment, the directive hides nothing.
+        texts.insert(0, _ELSE_DIRECTIVE.sub(r"\1//", code))
     attempts = []
-    for frame in frames:
-        source = _encode(frame.before + code + frame.after)
+    for text, frame in product(texts, frames):
+        source = _encode(frame.before + text + frame.after)
         parsed = Parsed(code, language, _tree(source, language), source, frame)
-        if not parsed.has_errors or len(frames) == 1:
+        if not parsed.has_errors or len(texts) == len(frames) == 1:
             return parsed
         attempts.append(parsed)
     return min(attempts, key=lambda parsed: sum(end - start + 1 for start, end in parsed.error_spans()))

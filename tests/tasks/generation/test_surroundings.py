@@ -151,8 +151,16 @@ def test_a_directive_is_marked_above_its_line():
     ]
 
 
-def test_an_else_branch_is_listed_and_marked():
+def test_both_branches_of_a_directive_are_read_and_the_directives_marked():
     parsed = parse("class A {\n#if X\nint F(){return 1;}\n#else\nint G(){return 2;}\n#endif\n}", "c_sharp")
+    methods, skipped = methods_of(parsed)
+    assert ([one.name for one in methods], skipped) == (["F", "G"], [])
+    left = remainder(parsed, {one.span.start for one in methods})
+    assert [(one.kind, one.start_line) for one in left[1:]] == [("directive", line) for line in (2, 4, 6)]
+
+
+def test_an_else_branch_that_does_not_parse_is_listed_and_marked():
+    parsed = parse("class A {\n#if X\nint F(){return 1;}\n#else\nint G({return 2;}\n#endif\n}", "c_sharp")
     [method], [skipped] = methods_of(parsed)
     assert (skipped.start_line, skipped.end_line) == (4, 5)
     left = [(one.kind, one.start_line, one.end_line) for one in remainder(parsed, {method.span.start})]

@@ -53,12 +53,15 @@ def _declarations(parsed: Parsed, method_starts: set[int]) -> Iterator[tuple[str
         if kind.startswith("preproc"):  # the grammar leaves the "#" outside, and takes in the line's end
             start, end = parsed.code.rfind("#", 0, start + 1), start + len(parsed.text(node).rstrip())
             kind = "#else branch" if node.type == UNREAD_BRANCH else "directive"
+        is_directive = parsed.code.startswith("#", start)  # `parse` reads most of "#else" as comments
+        if is_directive and node.type in COMMENTS:
+            kind = "directive"
         if node.type in _MEMBER_LISTS:
             pending += reversed(node.named_children)
         elif body and body.type in _MEMBER_LISTS:
             pending.append(body)
             if node.start_byte >= len(parsed.frame.before):
                 yield f"{kind} header", (start, parsed.span(body).start)
-        elif node.type not in COMMENTS:
+        elif is_directive or node.type not in COMMENTS:
             kind = "syntax error" if node.has_error else _NAMES.get(kind, kind)
             yield "" if start in method_starts else kind, (start, end)
