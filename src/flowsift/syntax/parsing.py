@@ -63,6 +63,8 @@ class Parsed:
         return min(max(byte, 0), len(self.code))
 
     def span(self, node: Node) -> Span:
+        if self._bytes_are_characters:
+            return Span(node.start_byte, node.end_byte)
         return Span(self.offset(node.start_byte), self.offset(node.end_byte))
 
     def text(self, node: Node) -> str:
@@ -89,6 +91,10 @@ class Parsed:
     @cached_property
     def line_starts(self) -> list[int]:
         return [0, *(match.end() for match in re.finditer("\n", self.code))]
+
+    @cached_property
+    def _bytes_are_characters(self) -> bool:
+        return len(self.source) == len(self.code)
 
     @cached_property
     def _wide_characters(self) -> tuple[list[int], list[int]]:
