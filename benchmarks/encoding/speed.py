@@ -1,4 +1,4 @@
-"""From source text to vectors: flowsift beside the original's way and sentence-transformers, on the same weights.
+"""From source text to vectors, beside the original's way and sentence-transformers on the same weights.
 
     python benchmarks/encoding/speed.py FUNCTIONS.jsonl [--model NAME] [--count N] [--peer PYTHON]
 
