@@ -6,6 +6,8 @@ from collections.abc import Iterator
 from gzip import GzipFile
 from pathlib import Path
 
+from flowsift.errors import FlowsiftError
+
 _EMPTY = (b"", codecs.BOM_UTF8, codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)
 
 
@@ -37,3 +39,9 @@ def read_text(path: Path) -> str:
 def valid_unicode(text: str) -> str:
     """With escapes for the lone surrogates of a file name that is not UTF-8, which most formats refuse."""
     return text.encode(errors="backslashreplace").decode()
+
+
+def read_code(path: Path) -> str:
+    if "\0" in (code := read_text(path)):
+        raise FlowsiftError(f"{path}: this is a binary file, not source code")
+    return code

@@ -8,6 +8,7 @@ from typer import Option
 
 from flowsift.cli import reduce_options as shared
 from flowsift.cli.console import notice, print_json
+from flowsift.cli.options import Json
 from flowsift.errors import FlowsiftError
 
 
@@ -51,7 +52,7 @@ def audit(
     ] = False,
     workers: Annotated[int | None, Option(min=1, help="Processes. By default, one for each core.")] = None,
     scheduler: Annotated[str | None, Option(metavar="ADDRESS", help="Run on this Dask cluster.")] = None,
-    as_json: shared.Json = False,
+    as_json: Json = False,
 ) -> None:
     """Reduce many predictions of a model, and report its shortcuts.
 

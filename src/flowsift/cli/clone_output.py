@@ -6,13 +6,12 @@ from dataclasses import asdict
 from pathlib import Path
 from typing import Any
 
-from flowsift.cli.console import counted, notice, printable, report_skipped
+from flowsift.cli.console import SKIPS_NAMED, counted, notice, printable, report_skipped
 from flowsift.cli.evidence import evidence_json, print_evidence
 from flowsift.cli.sarif import Finding, Place, sarif
 from flowsift.tasks.clones.groups import KINDS, Clones, Group, Match, Member
 
 _MEMBERS_SHOWN = 8
-_SKIPS_NAMED = 5
 
 
 def headline(group: Group) -> str:
@@ -73,7 +72,7 @@ def show(found: Clones, listed: int, known: int, folder: Path) -> None:
         notice(f"These are the first {listed:,}; -k lists more.")
     for omission in omissions(found):
         notice(omission)
-    report_skipped(found.skipped[:_SKIPS_NAMED], len(found.skipped), "--json")
+    report_skipped(found.skipped[:SKIPS_NAMED], len(found.skipped), "--json")
 
 
 def as_json(found: Clones, listed: int, known: int) -> dict[str, Any]:

@@ -10,9 +10,10 @@ from typing import TYPE_CHECKING, Annotated
 
 from typer import Exit, Option
 
-from flowsift.cli.console import counted, notice, print_json
+from flowsift.cli.console import counted, notice, overwrite_line, print_json
+from flowsift.cli.options import Json
 from flowsift.cli.outputs import check_outputs
-from flowsift.cli.search import Json, Tree
+from flowsift.cli.search import Tree
 from flowsift.errors import FlowsiftError
 
 if TYPE_CHECKING:
@@ -148,7 +149,7 @@ class _Progress:
     def __call__(self, stage: str, done: int, total: int) -> None:
         line = f"{stage}: {done:,} of {total:,}"
         if sys.stderr.isatty():
-            print(line if done < total else " " * len(line), end="\r", file=sys.stderr, flush=True)
+            overwrite_line(line, erase=done >= total)
         elif time.monotonic() - self._shown_at >= _SECONDS_BETWEEN_LINES:
             notice(line)
             self._shown_at = time.monotonic()

@@ -9,7 +9,7 @@ from typer import Argument, Option
 from flowsift.cli.clones import Explain, Model
 from flowsift.cli.console import print_json, printable
 from flowsift.cli.evidence import evidence_json, print_evidence
-from flowsift.cli.search import Json
+from flowsift.cli.options import Json
 from flowsift.errors import FlowsiftError
 
 

@@ -8,6 +8,8 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, redirect_stdout
 from typing import Any
 
+SKIPS_NAMED = 5
+
 # Control characters, and those that reorder text. Tabs and line breaks are harmless.
 _UNPRINTABLE = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
 
@@ -36,6 +38,11 @@ def output_to_stderr() -> Iterator[None]:
 
 def notice(message: str) -> None:
     print(printable(message), file=sys.stderr)
+
+
+def overwrite_line(line: str, *, erase: bool) -> None:
+    """Progress on a terminal."""
+    print(" " * len(line) if erase else line, end="\r", file=sys.stderr, flush=True)
 
 
 def counted(number: int, noun: str) -> str:

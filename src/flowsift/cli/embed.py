@@ -6,14 +6,13 @@ from typing import TYPE_CHECKING, Annotated
 
 from typer import Argument, Option
 
-from flowsift.cli.console import counted, notice, print_json, printable, report_skipped
+from flowsift.cli.console import SKIPS_NAMED, counted, notice, print_json, printable, report_skipped
 from flowsift.errors import FlowsiftError
 
 if TYPE_CHECKING:
     from flowsift.tasks.embed import Embedded
 
 _SECONDS_BETWEEN_LINES = 10
-_SKIPS_NAMED = 5
 
 
 def embed(
@@ -84,4 +83,4 @@ def embed(
         notice(f"An earlier run had done {done.resumed:,} of them.")
     if done.plain_text and language is None:
         notice(f"Read {counted(done.plain_text, 'row')} as plain text, for want of a grammar.")
-    report_skipped(done.skipped[:_SKIPS_NAMED], done.left_out, "--json")
+    report_skipped(done.skipped[:SKIPS_NAMED], done.left_out, "--json")

@@ -29,14 +29,12 @@ def flow(
     from flowsift.cli import flow_display as display
     from flowsift.flow import flow_of
     from flowsift.syntax import language_of, parse
-    from flowsift.text import read_text
+    from flowsift.text import read_code
 
     if out and out.suffix.lower() not in display.FORMATS:
         raise FlowsiftError(f"{out}: the name must end in one of {', '.join(display.FORMATS)}")
-    code = read_text(file)
+    code = read_code(file)
     check_outputs(out, inputs=[file])
-    if "\0" in code:
-        raise FlowsiftError(f"{file}: this is a binary file, not source code")
     chosen = language or language_of(file)
     if chosen is None:
         raise FlowsiftError(f"{file}: cannot tell the language from the name; pass --language")

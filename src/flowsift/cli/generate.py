@@ -8,6 +8,7 @@ from typer import Argument, Option
 
 from flowsift.cli.console import notice, print_json, printable
 from flowsift.cli.evidence import evidence_json, print_evidence
+from flowsift.cli.options import Json
 from flowsift.errors import FlowsiftError
 
 if TYPE_CHECKING:
@@ -24,7 +25,6 @@ Model = Annotated[
     str | None,
     Option(help="A folder from `train`, or an original checkpoint, in place of the bundled model."),
 ]
-Json = Annotated[bool, Option("--json", help="Print one JSON object.")]
 
 _LANGUAGES = {"java": "Java", "c_sharp": "C#"}
 
@@ -139,11 +139,9 @@ def refine(
 
 def _read(file: Path, language: str, purpose: str) -> str:
     from flowsift.syntax import language_of
-    from flowsift.text import read_text
+    from flowsift.text import read_code
 
-    code = read_text(file)
-    if "\0" in code:
-        raise FlowsiftError(f"{file}: this is a binary file, not source code")
+    code = read_code(file)
     if (named := language_of(file)) and named.name != language:
         found = _LANGUAGES.get(named.name, named.name)
         raise FlowsiftError(f"{file} is {found} by its name, and {purpose} takes {_LANGUAGES[language]}")

@@ -7,8 +7,9 @@ from zlib import crc32
 
 from typer import Argument, Exit, Option
 
-from flowsift.cli.console import counted, notice, print_json, printable, report_skipped
+from flowsift.cli.console import SKIPS_NAMED, counted, notice, print_json, printable, report_skipped
 from flowsift.cli.evidence import evidence_json, print_evidence
+from flowsift.cli.options import Json
 from flowsift.cli.outputs import check_outputs
 from flowsift.errors import FlowsiftError
 
@@ -17,7 +18,6 @@ if TYPE_CHECKING:
     from flowsift.tasks.misuse import Alarm, Report
 
 _RULE = "variable-misuse"
-_SKIPS_NAMED = 5
 _EXPLAIN_SECONDS = 20  # for one alarm
 _FIELDS = ("path", "line", "column", "found", "suggested", "score", "function")
 
@@ -38,7 +38,7 @@ def misuse(
     explain: Annotated[
         bool, Option("--explain", help="Show the least of each function that keeps its alarm.")
     ] = False,
-    as_json: Annotated[bool, Option("--json", help="Print one JSON object.")] = False,
+    as_json: Json = False,
 ) -> None:
     """Find uses of a variable where another one belongs. Checks Python only.
 
@@ -120,7 +120,7 @@ def _print(alarm: "Alarm", file: Path, evidence: "Reduction | None") -> None:
 def _summarise(report: "Report") -> None:
     silenced = f"; {counted(report.ignored, 'line')} silenced by a comment" if report.ignored else ""
     notice(f"{counted(len(report.results), 'alarm')} in {counted(report.functions, 'function')}{silenced}")
-    report_skipped(_skips(report)[:_SKIPS_NAMED], len(report.skipped), "--json")
+    report_skipped(_skips(report)[:SKIPS_NAMED], len(report.skipped), "--json")
     if others := report.other_languages:
         languages = ", ".join(f"{count:,} {name}" for name, count in others.most_common())
         notice(f"Only Python is checked, so not {counted(others.total(), 'file')}: {languages}")

@@ -8,6 +8,7 @@ from typer import Argument, Option
 
 from flowsift.cli.console import notice, print_json, printable
 from flowsift.cli.evidence import evidence_json, print_evidence
+from flowsift.cli.options import Json
 from flowsift.errors import FlowsiftError
 
 if TYPE_CHECKING:
@@ -33,7 +34,7 @@ def name(
     explain: Annotated[
         bool, Option("--explain", help="Show the least of each method that keeps its first suggestion.")
     ] = False,
-    as_json: Annotated[bool, Option("--json", help="Print one JSON object.")] = False,
+    as_json: Json = False,
 ) -> None:
     """Suggest names for each method, with its own name hidden.
 
@@ -41,11 +42,9 @@ def name(
     """
     from flowsift.syntax import language_of
     from flowsift.tasks.naming import Namer
-    from flowsift.text import read_text
+    from flowsift.text import read_code
 
-    code = read_text(file)
-    if "\0" in code:
-        raise FlowsiftError(f"{file}: this is a binary file, not source code")
+    code = read_code(file)
     if (chosen := language or language_of(file)) is None:
         raise FlowsiftError(f"{file}: cannot tell the language from the name; pass --language")
     namer = Namer.load(model)

@@ -8,6 +8,7 @@ from typer import Option
 
 from flowsift.cli import reduce_options as shared
 from flowsift.cli.console import notice, output_to_stderr, print_json
+from flowsift.cli.options import Json
 from flowsift.cli.outputs import check_outputs
 from flowsift.errors import FlowsiftError
 
@@ -35,7 +36,7 @@ def reduce(
     timeout: Annotated[float, Option(help="Seconds that --command may take for one answer.")] = 60,
     output: Annotated[Path | None, Option("--output", "-o", help="Write the reduced code here.")] = None,
     html: Annotated[Path | None, Option(help="Write a page that steps through the reduction.")] = None,
-    as_json: shared.Json = False,
+    as_json: Json = False,
 ) -> None:
     """Explain a model's prediction: delete all that it does not need.
 

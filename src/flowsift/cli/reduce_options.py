@@ -43,7 +43,6 @@ Protect = Annotated[
 BatchSize = Annotated[int, Option(min=1, help="Candidates given to the model at once.")]
 MaxCalls = Annotated[int | None, Option(min=1, help="Stop a reduction after this many model calls.")]
 MaxSeconds = Annotated[float | None, Option(min=0, help="Stop a reduction after this long.")]
-Json = Annotated[bool, Option("--json", help="Print one JSON object.")]
 
 
 def model_choice(

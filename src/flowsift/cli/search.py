@@ -9,17 +9,24 @@ from typing import TYPE_CHECKING, Annotated
 
 from typer import Argument, Option
 
-from flowsift.cli.console import counted, notice, print_json, printable, report_skipped
+from flowsift.cli.console import (
+    SKIPS_NAMED,
+    counted,
+    notice,
+    overwrite_line,
+    print_json,
+    printable,
+    report_skipped,
+)
+from flowsift.cli.options import Json
 from flowsift.errors import FlowsiftError, require_extra
 
 if TYPE_CHECKING:
     from flowsift.tasks.search import Index
 
-_SKIPS_NAMED = 5
 
 Tree = Annotated[Path, Argument(help="A folder, or one file.")]
 Model = Annotated[str | None, Option(help="A model tuned for search: a folder, a checkpoint or a hub name.")]
-Json = Annotated[bool, Option("--json", help="Print one JSON object.")]
 
 
 def search(
@@ -68,7 +75,7 @@ def search(
         from flowsift.cli.hits import show_hits
 
         show_hits(hits, folder)
-    report_skipped(index.skipped[:_SKIPS_NAMED], len(index.skipped), "`flowsift index`")
+    report_skipped(index.skipped[:SKIPS_NAMED], len(index.skipped), "`flowsift index`")
     if not hits:
         filtered = " with these filters" if language or include or exclude else ""
         notice(f"No source file to search in {path}{filtered}.")
@@ -138,5 +145,4 @@ def _open(path: Path, model: str | None) -> "Index":
 
 
 def _show_progress(done: int, total: int) -> None:
-    line = f"Indexing: {done:,} of {total:,} files"
-    print(line if done < total else " " * len(line), end="\r", file=sys.stderr, flush=True)
+    overwrite_line(f"Indexing: {done:,} of {total:,} files", erase=done >= total)

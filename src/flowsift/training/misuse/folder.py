@@ -3,9 +3,10 @@
 from pathlib import Path
 
 import torch
-from safetensors.torch import load_file, save_file
+from safetensors.torch import load_file
 
 from flowsift.errors import FlowsiftError
+from flowsift.model.checkpoints import write_tensors
 from flowsift.model.export import export_module
 from flowsift.model.locate import EXPORTED
 from flowsift.model.misuse.network import MisuseNetwork, Recurrent, Transformer
@@ -51,8 +52,7 @@ def load_network(folder: Path) -> MisuseNetwork:
 
 def save_weights(network: MisuseNetwork, settings: Settings, folder: Path) -> None:
     settings.save(folder)
-    save_file(network.state_dict(), folder / f"{_CHECKPOINT}.part")
-    (folder / f"{_CHECKPOINT}.part").replace(folder / _CHECKPOINT)
+    write_tensors(network.state_dict(), folder / _CHECKPOINT)
 
 
 def export(folder: Path) -> None:
