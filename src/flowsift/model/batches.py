@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 import torch
 from torch import Tensor
 
-from flowsift.model.inputs import Arrays, pad
+from flowsift.model.inputs import Arrays, pad, rounded_up
 from flowsift.model.network import Network
 
 # Slots in one pass: what stays in a processor's cache, and what keeps a GPU busy.
@@ -17,7 +17,7 @@ def groups(inputs: Sequence[Arrays], device: torch.device) -> Iterator[tuple[lis
     """Inputs of like length, as their indices and the network's arguments."""
     waiting = sorted(range(len(inputs)), key=lambda row: -len(inputs[row].ids))
     while waiting:
-        slots = -(-len(inputs[waiting[0]].ids) // _LENGTH_STEP) * _LENGTH_STEP
+        slots = rounded_up(len(inputs[waiting[0]].ids), _LENGTH_STEP)
         size = max(_SLOTS[device.type] // slots, 1)
         rows, waiting = waiting[:size], waiting[size:]
         yield (

@@ -124,3 +124,8 @@ def pad(inputs: Sequence[Arrays], slots: int) -> Arrays:
         batch.spans[row, :used] = one.spans
         batch.visible[row, :used, :used] = one.visible
     return batch
+
+
+def rounded_up(size: int, step: int) -> int:
+    """For few distinct shapes, since torch compiles a kernel for each."""
+    return -(-size // step) * step

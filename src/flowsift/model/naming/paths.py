@@ -11,6 +11,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from flowsift.model.inputs import rounded_up
 from flowsift.model.naming.methods import HEIGHT, Leaf, Method
 from flowsift.model.naming.settings import END, NAME, RESERVED, UNKNOWN, NamerSettings
 from flowsift.syntax.words import split_words
@@ -102,7 +103,7 @@ def batch_of(methods: Sequence[Paths], step: int = 1) -> Batch:
     _, firsts, leaves = np.unique(
         rows.view(f"V{HEIGHT * rows.itemsize}"), return_index=True, return_inverse=True
     )
-    distinct = np.resize(rows[firsts], (_round_up(len(firsts), step * step), HEIGHT))
+    distinct = np.resize(rows[firsts], (rounded_up(len(firsts), step * step), HEIGHT))
     arrays = (slots, paths, leaves.reshape(len(methods), -1), distinct)
     return Batch(*(array.astype(np.int64) for array in arrays))
 
@@ -138,12 +139,8 @@ def _paths(leaves: list[Leaf]) -> NDArray[np.int64]:
 
 
 def _padded(arrays: Sequence[Ids], step: int) -> Ids:
-    longest = _round_up(max(map(len, arrays)), step)
+    longest = rounded_up(max(map(len, arrays)), step)
     padded = np.full((len(arrays), longest, arrays[0].shape[1]), PADDING, np.int16)
     for row, array in zip(padded, arrays, strict=True):
         row[: len(array)] = array
     return padded
-
-
-def _round_up(size: int, step: int) -> int:
-    return -(-size // step) * step

@@ -12,6 +12,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from flowsift.model.inputs import rounded_up
 from flowsift.tasks.misuse.reading import BUCKETS, Reading
 
 Floats = NDArray[np.float32]
@@ -35,18 +36,13 @@ class Inputs(NamedTuple):
 
 
 def padded_length(reading: Reading) -> int:
-    return rounded_up(len(reading.texts))
-
-
-def rounded_up(size: int, step: int = _STEP) -> int:
-    """torch compiles a kernel for each new shape, which would double the time of a training step."""
-    return -(-size // step) * step
+    return rounded_up(len(reading.texts), _STEP)
 
 
 def inputs(readings: Sequence[Reading], data_flow: bool) -> Inputs:
     """The readings must have choices, and one padded length."""
     count, length = len(readings), padded_length(readings[0])
-    most = rounded_up(max(len(reading.variables) for reading in readings))
+    most = rounded_up(max(len(reading.variables) for reading in readings), _STEP)
     buckets = np.zeros((count, length, 12), np.int64)
     relations = np.zeros((count, RELATIONS + data_flow * FLOW_RELATIONS, length, length), bool)
     members = np.zeros((count, most, length), np.float32)

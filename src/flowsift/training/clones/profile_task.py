@@ -12,6 +12,7 @@ from torch import Tensor, nn
 from torch.nn.functional import cross_entropy, dropout, normalize
 
 from flowsift.model.checkpoints import write_tensors
+from flowsift.model.quantised import quantise_rows
 from flowsift.tasks.clones.matcher import Floats, read_arrays
 from flowsift.tasks.clones.profiles import BUCKETS, RARITY_SCALE, WEIGHTS, Bag, rarity_weighted, rows_of
 from flowsift.tasks.clones.settings import CloneSettings
@@ -74,12 +75,11 @@ class ProfileNetwork(nn.Module):
         return network
 
     def save(self, folder: Path) -> None:
-        table = self.table.weight.detach().cpu()
-        scales = table.abs().amax(1) / 127
+        table, scales = quantise_rows(self.table.weight.detach().cpu())
         tensors = {
             "rarity": torch.from_numpy(self.rarity),
             "known": torch.from_numpy(self.known),
-            "table": (table / scales[:, None]).round().to(torch.int8),
+            "table": table,
             "scales": scales,
             "map": self.map.weight.detach().cpu(),
             "shift": self.map.bias.detach().cpu(),

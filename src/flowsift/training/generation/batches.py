@@ -16,7 +16,7 @@ from flowsift.model.generation.notation import (
     Source,
     stack,
 )
-from flowsift.model.inputs import PADDING
+from flowsift.model.inputs import PADDING, rounded_up
 from flowsift.tasks.generation.fidelity import differences
 from flowsift.training.generation.pairs import Pair
 
@@ -115,4 +115,4 @@ def _runs(rows: list[int], size: int) -> list[list[int]]:
 
 
 def _rounded(length: int) -> int:
-    return -(-length // _LENGTH_STEP) * _LENGTH_STEP
+    return rounded_up(length, _LENGTH_STEP)

@@ -15,9 +15,10 @@ from torch.nn import functional
 from torch.nn.utils.rnn import pad_sequence
 
 from flowsift.errors import FlowsiftError
+from flowsift.model.inputs import rounded_up
 from flowsift.model.misuse.network import MisuseNetwork
 from flowsift.tasks.misuse import Detector
-from flowsift.tasks.misuse.inputs import Inputs, inputs, padded_length, rounded_up
+from flowsift.tasks.misuse.inputs import Inputs, inputs, padded_length
 from flowsift.tasks.misuse.pointers import Pointers, prior
 from flowsift.tasks.misuse.settings import Settings
 from flowsift.training.misuse.folder import export, save_weights
